@@ -1,0 +1,62 @@
+/* A request's options. One table gives query parameters, form fields, scene keys, flags, help and
+ * OpenAPI. The daemon links this, so it calls nothing of the renderer beyond base/ and math/. */
+#pragma once
+
+#include <jansson.h>
+
+#include "renderer/renderer.h"
+
+typedef enum { OPERATION_RENDER, OPERATION_VERTICES, OPERATION_INSPECT } Operation;
+
+typedef struct {
+    const char *name;
+    const char *value; /* NULL for a bare flag */
+} OptionText;
+
+typedef ARRAY(OptionText) OptionTexts;
+
+typedef enum { CONVENTION_OPENGL, CONVENTION_BLINN } Convention;
+typedef enum {
+    INCLUDE_NORMALS = 1,
+    INCLUDE_COLORS = 2,
+    INCLUDE_POLYGONS = 4,
+    INCLUDE_STAGES = 8
+} DumpInclude;
+
+typedef struct {
+    Convention convention;
+    const char *spaces; /* names joined by commas, which the dump checks; NULL for all */
+    unsigned include;   /* bits of DumpInclude */
+    bool row_vectors;
+    uint64_t first, count; /* `count` is UINT64_MAX for all */
+} DumpOptions;
+
+typedef enum { IMAGE_PNG, IMAGE_JPEG, IMAGE_WEBP } ImageFormat;
+typedef enum { LAYOUT_ZIP, LAYOUT_SHEET, LAYOUT_ANIMATION } Layout;
+typedef enum { PRIORITY_NORMAL, PRIORITY_LOW } Priority;
+
+typedef struct {
+    CameraOptions camera;
+    DrawOptions draw; /* its `material` is made from the two below */
+    LoadOptions load;
+    DumpOptions dump;
+    Color color;          /* red is NAN if not given */
+    const char *material; /* a name, or NULL */
+    ImageFormat format;
+    Layout layout;
+    uint32_t views;
+    bool strict;
+    Priority priority;
+} Options;
+
+Options options_default(void);
+
+/* Applies the texts over what `options` holds, checking names, values and `context->limits`. */
+bool options_apply_texts(Context *context, Options *options, const OptionTexts *texts);
+
+/* The texts as one query string that is the same for every spelling and order of the same request,
+ * and leaves out what cannot change the answer's bytes. NULL if they are not valid. */
+char *options_normalize(Context *context, const OptionTexts *texts);
+
+/* A new array of OpenAPI 3.0 parameter objects, for the options that apply to an operation. */
+json_t *options_openapi_parameters(Operation operation);

@@ -1,0 +1,29 @@
+/* The files of one request. A name inside a model is looked up here, and nowhere else. */
+#pragma once
+
+#include "renderer/base/memory.h"
+
+typedef struct {
+    const char *name; /* a path as the client gave it; empty for a raw body */
+    Bytes bytes;      /* outlives the model */
+} File;
+
+typedef struct Files Files;
+
+struct Files {
+    ARRAY(File) items;
+    /* Asked for a name that no item matches, or NULL. This is how the command line offers what lies
+     * beside a model, and an archive what it has not inflated yet. `name` is already joined to the
+     * referrer's folder. It returns false only for an error, and leaves `file` alone if it has
+     * none. */
+    bool (*find_more)(Context *context, Files *files, const char *name, File *file);
+    void *find_more_state;
+};
+
+/* Fails past the limit on files. */
+bool files_add(Context *context, Files *files, File file);
+
+/* Looks by path, relative to the folder of the file named `referrer`, and then by base name, in
+ * both cases ignoring letter case and the kind of slash. False is an error; a file that is merely
+ * missing leaves `file->name` NULL. */
+bool files_find(Context *context, Files *files, const char *referrer, const char *name, File *file);

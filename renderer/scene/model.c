@@ -1,0 +1,27 @@
+#include "renderer/scene/model.h"
+
+bool model_add_instance(Context *context, Model *model, Instance instance) {
+    const Limits *limits = &context->limits;
+    const Mesh *mesh = instance.mesh;
+    model->primitive_count += (uint64_t)mesh->triangle_count + mesh->line_count + mesh->point_count;
+    if (model->primitive_count > limits->triangles)
+        return fail(context, ERROR_TOO_COMPLEX,
+                    "The model has more than the limit of %llu triangles, lines and points after "
+                    "instancing. Simplify it, or raise the limit on triangles.",
+                    (unsigned long long)limits->triangles);
+    if (model->instances.count >= limits->instances)
+        return fail(context, ERROR_TOO_COMPLEX,
+                    "The model has more than the limit of %llu instances. Merge some of them, or "
+                    "raise the limit on instances.",
+                    (unsigned long long)limits->instances);
+    return array_push(context, &model->instances, instance);
+}
+
+bool model_add_mesh(Context *context, Model *model, const Mesh *mesh, const char *name) {
+    Mesh *copy = NEW(context, Mesh, 1);
+    if (!copy)
+        return false;
+    *copy = *mesh;
+    Instance instance = {.mesh = copy, .name = name, .world_from_model = MAT4_IDENTITY};
+    return mesh_finish(context, copy) && model_add_instance(context, model, instance);
+}

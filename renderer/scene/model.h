@@ -1,0 +1,49 @@
+/* What every reader and every scene comes to: instances of shared meshes, in drawing order. */
+#pragma once
+
+#include "renderer/math/matrix.h"
+#include "renderer/scene/mesh.h"
+
+typedef struct {
+    const Mesh *mesh;
+    const Material *material; /* replaces the mesh's materials and colours; or NULL */
+    const char *name;         /* valid UTF-8; may be NULL, and is needed for dumps only */
+    Mat4 world_from_model;
+} Instance;
+
+typedef enum { LIGHT_AMBIENT, LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT } LightKind;
+
+typedef struct {
+    LightKind kind;
+    bool is_in_eye_space;
+    Color color; /* times the intensity */
+    Vec3 position;
+    Vec3 direction;        /* in which the light travels */
+    double attenuation[3]; /* point and spot: divides by [0] + [1] d + [2] d * d */
+    double cutoff;         /* spot: degrees from the axis to the edge of the cone */
+    double exponent;       /* spot: the power of the cosine inside the cone */
+} Light;
+
+typedef struct {
+    const char *name;    /* or NULL */
+    Mat4 world_from_eye; /* looks down -z; may hold a scale */
+    bool is_orthographic;
+    double fov, ortho_height; /* vertical; degrees */
+    double near, far;         /* NAN if not given */
+} FileCamera;
+
+typedef struct {
+    const char *format; /* "stl" */
+    const char *unit;   /* "millimeter", or NULL if the file does not say */
+    Vec3 up;            /* the default for the camera; zero means y */
+
+    ARRAY(Instance) instances;
+    ARRAY(Light) lights; /* with none, the studio lights the model */
+    ARRAY(FileCamera) cameras;
+    uint64_t primitive_count; /* triangles, lines and points, over all instances */
+} Model;
+
+/* The mesh must be finished. Fails past the limits on instances and triangles. */
+bool model_add_instance(Context *context, Model *model, Instance instance);
+/* Finishes a copy of the mesh and adds one instance of it, for formats that hold no more. */
+bool model_add_mesh(Context *context, Model *model, const Mesh *mesh, const char *name);

@@ -1,0 +1,11 @@
+/* Vertex normals for meshes that are to look smooth. */
+#pragma once
+
+#include "renderer/scene/mesh.h"
+
+/* Averages the faces around each position, and gives unit normals indexed by triangle corner.
+ * Vertices at the same position count as one, so that an STL file's separate triangles are
+ * smoothed. Where the mesh has surfaces, normals are shared within a surface only, and surface 0 is
+ * flat. Faces more than `crease_angle` degrees apart never share one; 180 switches that off. */
+bool mesh_smooth_normals(Context *context, const Mesh *mesh, double crease_angle,
+                         Attribute *normals);
