@@ -1,0 +1,38 @@
+/* ZIP archives in memory, ZIP64 included. Opening one reads only its directory. */
+#pragma once
+
+#include "renderer/formats/files.h"
+
+typedef struct {
+    const char *name; /* valid UTF-8, with forward slashes and none in front */
+    uint64_t size;    /* once inflated */
+    uint32_t crc;
+    uint16_t method;
+    bool is_encrypted;
+    Bytes packed;
+    Bytes content; /* kept by zip_read */
+} ZipMember;
+
+typedef struct {
+    ARRAY(ZipMember) members; /* sorted by name; without folders and the litter that macOS adds */
+    Files index;              /* their names, for zip_files */
+} Zip;
+
+bool zip_detect(Bytes bytes);
+/* Whether the bytes are a ZIP with a member whose name, as it is stored, passes the test. */
+bool zip_lists(Bytes bytes, bool (*test)(Bytes name));
+
+/* Refuses an archive whose directory is past the limit on files or on inflated bytes. No member is
+ * ever inflated beyond the size that the directory gives. */
+bool zip_open(Context *context, Bytes bytes, Zip *zip);
+/* By whole path, ignoring letter case. NULL if there is none. */
+ZipMember *zip_find(const Zip *zip, const char *name);
+
+/* The whole member, checked against its CRC. It is inflated once, into the context's memory. */
+bool zip_read(Context *context, ZipMember *member, File *file);
+/* Its first `size` bytes at most, for telling its format. */
+bool zip_read_start(Context *context, const ZipMember *member, size_t size, Bytes *start);
+
+/* The members as a model's side files, each inflated when it is first looked up. `zip` must stay
+ * where it is while they are in use. */
+Files zip_files(Zip *zip);
