@@ -1,7 +1,14 @@
-/* Vertex normals for meshes that are to look smooth. */
+/* The normals of polygons, and vertex normals for meshes that are to look smooth. */
 #pragma once
 
 #include "renderer/scene/mesh.h"
+
+/* Stands for surface 0 of a format in which that is as smooth as any other. */
+#define SMOOTH_SURFACE_ZERO UINT32_MAX
+
+/* The polygon's normal in model space, as long as its area. It holds for concave and bent polygons,
+ * and does not depend on the triangulation. */
+Vec3 mesh_polygon_area_vector(const Mesh *mesh, uint32_t polygon);
 
 /* Averages the faces around each position, and gives unit normals indexed by triangle corner.
  * Vertices at the same position count as one, so that an STL file's separate triangles are
