@@ -22,7 +22,7 @@ COMMON_FLAGS := -D_GNU_SOURCE -I. -pthread -ffp-contract=off -fno-math-errno -Wa
 C_FLAGS = -std=gnu11 $(COMMON_FLAGS) -Wshadow -Wstrict-prototypes -Wvla
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@
 
-sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp'))
+sources = $(sort $(shell find $(wildcard $(1)) -name '*.c' -o -name '*.cpp'))
 objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
 
 # All but the two main functions goes into one archive, from which each program takes what it calls.
@@ -32,7 +32,7 @@ TEST_SUPPORT := $(BUILD)/libtestsupport.a
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(call sources,tests)))
 
 # A folder that needs more than the above says so in a fragment of its own.
-include $(sort $(shell find renderer protocol config server tests docker -name '*.mk' -not -path '*/node_modules/*'))
+include $(sort $(shell find $(wildcard renderer protocol config server tests docker) -name '*.mk' -not -path '*/node_modules/*'))
 
 .PHONY: all test clean
 all: $(BUILD)/frustumd $(BUILD)/frustum

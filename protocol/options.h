@@ -32,8 +32,14 @@ typedef struct {
 } DumpOptions;
 
 typedef enum { IMAGE_PNG, IMAGE_JPEG, IMAGE_WEBP } ImageFormat;
-typedef enum { LAYOUT_ZIP, LAYOUT_SHEET, LAYOUT_ANIMATION } Layout;
+/* The default is one picture, or a ZIP if there are several views or passes. */
+typedef enum { LAYOUT_AUTO, LAYOUT_ZIP, LAYOUT_SHEET, LAYOUT_ANIMATION } Layout;
 typedef enum { PRIORITY_NORMAL, PRIORITY_LOW } Priority;
+
+typedef struct {
+    uint32_t count;
+    const json_t *cameras; /* the scene's list of `count` cameras, or NULL for a turntable */
+} Views;
 
 typedef struct {
     CameraOptions camera;
@@ -43,8 +49,11 @@ typedef struct {
     Color color;          /* red is NAN if not given */
     const char *material; /* a name, or NULL */
     ImageFormat format;
+    uint32_t quality;
+    Views views;
     Layout layout;
-    uint32_t views;
+    uint32_t columns; /* of a sheet; 0 to make it nearly square */
+    uint32_t frame_rate;
     bool strict;
     Priority priority;
 } Options;
@@ -53,6 +62,15 @@ Options options_default(void);
 
 /* Applies the texts over what `options` holds, checking names, values and `context->limits`. */
 bool options_apply_texts(Context *context, Options *options, const OptionTexts *texts);
+
+/* The same for the fields of a form, which may not hold what the daemon itself must read. */
+bool options_apply_form(Context *context, Options *options, const OptionTexts *fields);
+
+/* The same for a scene's `camera` and `render`. The scene must outlive the options. */
+bool options_apply_scene(Context *context, Options *options, const json_t *scene);
+
+/* Applies one camera of `options->views.cameras` over the camera that all views share. */
+bool options_apply_view(Context *context, Options *options, size_t view);
 
 /* The texts as one query string that is the same for every spelling and order of the same request,
  * and leaves out what cannot change the answer's bytes. NULL if they are not valid. */
