@@ -27,3 +27,13 @@ bool files_add(Context *context, Files *files, File file);
  * both cases ignoring letter case and the kind of slash. False is an error; a file that is merely
  * missing leaves `file->name` NULL. */
 bool files_find(Context *context, Files *files, const char *referrer, const char *name, File *file);
+
+/* What follows the last slash of either kind. */
+const char *path_base_name(const char *path);
+
+/* Larger is better. Between the constants, it is the number of steps that the paths end in. */
+typedef uint32_t PathMatch;
+enum { PATH_DIFFERENT = 0, PATH_SAME = INT32_MAX - 1, PATH_IDENTICAL = INT32_MAX };
+
+/* How files_find ranks a file, for a `find_more` that is to rank alike. */
+PathMatch path_match(const char *wanted, const char *offered);

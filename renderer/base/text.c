@@ -1,0 +1,159 @@
+#include "renderer/base/text.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <strings.h>
+
+enum { MAX_QUOTED = 40 };
+
+static iconv_t open_utf16(void) {
+    return iconv_open("UTF-8", "UTF-16");
+}
+
+void text_preload(void) {
+    /* While one converter stays open, the library needs no file to open another. */
+    static iconv_t kept;
+    if (!kept)
+        kept = open_utf16();
+}
+
+static bool decode_utf16(Context *context, const char *file, Bytes raw, Bytes *text) {
+    size_t capacity = raw.size / 2 * 3, room = capacity, left = raw.size;
+    char *utf8 = NEW(context, char, capacity), *to = utf8, *from = (char *)raw.data;
+    if (!utf8)
+        return false;
+    iconv_t converter = open_utf16();
+    if ((intptr_t)converter == -1)
+        return fail_at(context, ERROR_UNSUPPORTED, ((Place){.file = file}),
+                       "This system cannot convert UTF-16. Save the file as UTF-8.");
+    int problem = iconv(converter, &from, &left, &to, &room) == (size_t)-1 ? errno : 0;
+    iconv_close(converter);
+    if (problem)
+        return fail_at(context, problem == EINVAL ? ERROR_TRUNCATED : ERROR_MALFORMED,
+                       ((Place){.file = file, .byte = raw.size - left}),
+                       "The file starts as UTF-16, but has a broken character at byte %zu. Save "
+                       "it again as UTF-8.",
+                       raw.size - left);
+    *text = (Bytes){(const uint8_t *)utf8, capacity - room};
+    return true;
+}
+
+bool text_decode(Context *context, const char *file, Bytes raw, Bytes *text) {
+    if (bytes_start_with(raw, "\xFF\xFE") || bytes_start_with(raw, "\xFE\xFF"))
+        return decode_utf16(context, file, raw, text);
+    *text = bytes_start_with(raw, "\xEF\xBB\xBF") ? (Bytes){raw.data + 3, raw.size - 3} : raw;
+    return true;
+}
+
+bool text_open(Context *context, const char *file, Bytes raw, Text *text) {
+    Bytes bytes;
+    if (!text_decode(context, file, raw, &bytes))
+        return false;
+    *text = text_of(context, file, bytes);
+    return true;
+}
+
+Place text_place(const Text *text) {
+    uint64_t line = 1;
+    for (const uint8_t *at = text->start; at < text->at; at++)
+        line += *at == '\n' || (*at == '\r' && (at + 1 == text->end || at[1] != '\n'));
+    return (Place){.file = text->file, .line = line};
+}
+
+void text_report(const Text *text, ErrorCode code, const char *format, ...) {
+    if (!text->context)
+        return;
+    char detail[sizeof text->context->error.detail];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail, sizeof detail, format, arguments);
+    va_end(arguments);
+    Place place = text_place(text);
+    context_fail(text->context, code, place, "Line %llu: %s", (unsigned long long)place.line,
+                 detail);
+}
+
+static bool has_decimal_comma(Bytes word) {
+    for (size_t i = 1; i + 1 < word.size; i++)
+        if (word.data[i] == ',' && is_digit(word.data[i - 1]) && is_digit(word.data[i + 1]))
+            return !memchr(word.data, '.', word.size);
+    return false;
+}
+
+void text_report_unexpected(const Text *text, const char *wanted) {
+    Text rest = *text;
+    Bytes word = text_word(&rest);
+    int length = (int)MIN(word.size, MAX_QUOTED);
+    const char *quoted = (const char *)word.data;
+    if (has_decimal_comma(word))
+        text_report(text, ERROR_MALFORMED,
+                    "\"%.*s\" has a decimal comma. Export the file again with a point as the "
+                    "decimal separator.",
+                    length, quoted);
+    else if (rest.at == rest.end && word.size)
+        text_report(text, ERROR_TRUNCATED,
+                    "the file ends with \"%.*s\" where %s should be. Send the whole file.", length,
+                    quoted, wanted);
+    else if (rest.at == rest.end)
+        text_report(text, ERROR_TRUNCATED, "the file ends where %s should be. Send the whole file.",
+                    wanted);
+    else if (word.size)
+        text_report(text, ERROR_MALFORMED,
+                    "expected %s, but found \"%.*s\". Correct the line, or export the file again.",
+                    wanted, length, quoted);
+    else
+        text_report(text, ERROR_MALFORMED,
+                    "expected %s, but the line ends. Correct the line, or export the file again.",
+                    wanted);
+}
+
+const uint8_t *text_find_line_end(const uint8_t *at, const uint8_t *end) {
+    typedef uint8_t Lanes __attribute__((vector_size(16)));
+    for (; end - at >= (ptrdiff_t)sizeof(Lanes); at += sizeof(Lanes)) {
+        Lanes bytes;
+        memcpy(&bytes, at, sizeof bytes);
+        Lanes found = (Lanes)((bytes == '\n') | (bytes == '\r'));
+        uint64_t halves[2];
+        memcpy(halves, &found, sizeof halves);
+        if (halves[0])
+            return at + __builtin_ctzll(le64toh(halves[0])) / 8;
+        if (halves[1])
+            return at + 8 + __builtin_ctzll(le64toh(halves[1])) / 8;
+    }
+    while (at < end && !is_line_end(*at))
+        at++;
+    return at;
+}
+
+Bytes text_word(Text *text) {
+    text_skip_blanks(text);
+    const uint8_t *first = text->at, *at = first;
+    while (at < text->end && !is_space(*at))
+        at++;
+    text->at = at;
+    return (Bytes){first, (size_t)(at - first)};
+}
+
+Bytes text_rest_of_line(Text *text) {
+    text_skip_blanks(text);
+    const uint8_t *first = text->at, *last = text_find_line_end(first, text->end);
+    text->at = last;
+    while (last > first && is_space(last[-1]))
+        last--;
+    return (Bytes){first, (size_t)(last - first)};
+}
+
+bool word_is(Bytes word, const char *keyword) {
+    return word.size == strlen(keyword) &&
+           strncasecmp((const char *)word.data, keyword, word.size) == 0;
+}
+
+bool text_take_word(Text *text, const char *keyword) {
+    Text rest = *text;
+    if (!word_is(text_word(&rest), keyword))
+        return false;
+    *text = rest;
+    return true;
+}
