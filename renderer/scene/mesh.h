@@ -45,9 +45,10 @@ typedef struct {
 
     /* Polygons are counter-clockwise from outside, and have at least three corners. */
     uint32_t polygon_count;
-    const uint32_t *corners;        /* vertex numbers; NULL for 0, 1, 2, 3... in triangles */
-    const uint32_t *polygon_starts; /* polygon_count + 1 offsets; NULL if all are triangles */
-    const uint32_t *surfaces;       /* for each polygon its smoothing group, 0 for flat; or NULL */
+    const uint32_t *corners;         /* vertex numbers; NULL for 0, 1, 2, 3... in triangles */
+    const uint32_t *polygon_starts;  /* polygon_count + 1 offsets; NULL if all are triangles */
+    const uint32_t *surfaces;        /* for each polygon its smoothing group, 0 for flat; or NULL */
+    const uint32_t *polygon_numbers; /* as the file numbers them, for warnings; NULL for 1, 2... */
 
     uint32_t line_count;
     const uint32_t *lines; /* two vertex numbers each */
