@@ -112,3 +112,9 @@ bool color_from_json(const json_t *value, Color *color) {
     *color = color_from_srgb(channels[0], channels[1], channels[2], channels[3]);
     return true;
 }
+
+uint32_t color_to_pixel(Color color) {
+    return lroundf(255 * srgb_from_linear(color.r)) |
+           lroundf(255 * srgb_from_linear(color.g)) << 8 |
+           lroundf(255 * srgb_from_linear(color.b)) << 16 | lroundf(255 * color.a) << 24;
+}

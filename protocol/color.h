@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "renderer/math/color.h"
 
@@ -12,3 +13,6 @@
 bool color_from_text(const char *text, Color *color);
 /* A string as above, or [r, g, b] or [r, g, b, a] from 0 to 1. */
 bool color_from_json(const json_t *value, Color *color);
+
+/* Eight bits a channel, with red in the low byte. */
+uint32_t color_to_pixel(Color color);

@@ -217,10 +217,6 @@ static Phrase write_choices(const Option *option, unsigned value) {
     return names;
 }
 
-static unsigned byte_from_linear(float value) {
-    return lroundf(255 * srgb_from_linear(value));
-}
-
 const char *option_write(Context *context, const Option *option, const Options *options) {
     const void *field = (const char *)options + option->offset;
     const Vec3 *vector = field;
@@ -245,9 +241,7 @@ const char *option_write(Context *context, const Option *option, const Options *
     case OPTION_DIRECTION:
         return memory_format(context, "%.17g,%.17g,%.17g", vector->x, vector->y, vector->z);
     case OPTION_COLOR:
-        return memory_format(context, "%02x%02x%02x%02lx", byte_from_linear(color->r),
-                             byte_from_linear(color->g), byte_from_linear(color->b),
-                             lroundf(255 * color->a));
+        return memory_format(context, "%08x", __builtin_bswap32(color_to_pixel(*color)));
     case OPTION_TEXT:
         return *(const char *const *)field;
     default:

@@ -28,6 +28,7 @@ typedef struct LoadedInput {
     LoadOptions options; /* a task that needs others parses again */
     Model model;
     Warnings warnings;
+    Bytes scene_settings; /* JSON: what options need of the scene, if there is one */
 } LoadedInput;
 
 typedef struct {

@@ -1,0 +1,150 @@
+#include "server/worker/input.h"
+
+#include <strings.h>
+
+#include "server/worker/output/json_write.h"
+
+static bool is_scene(File file, const LoadOptions *options) {
+    if (options->input_format)
+        return strcasecmp(options->input_format, "scene") == 0;
+    return scene_detect(file.bytes);
+}
+
+/* Moves a scene that came as the main file, or as the only file, to `task->scene`. */
+static void find_scene(Task *task, const LoadOptions *options) {
+    if (task->scene.name)
+        return;
+    if (task->main_file.name && is_scene(task->main_file, options)) {
+        task->scene = task->main_file;
+        task->main_file = (File){0};
+    } else if (!task->main_file.name && task->files.items.count == 1 &&
+               is_scene(task->files.items.items[0], options)) {
+        task->scene = task->files.items.items[0];
+    }
+}
+
+static bool has_loaded_scene(const Task *task) {
+    return task->loaded && task->loaded->is_loaded && task->loaded->scene_settings.size > 0;
+}
+
+bool input_read_scene(Context *context, Task *task, const Options *options, json_t **scene) {
+    find_scene(task, &options->load);
+    if (!task->scene.name)
+        return true;
+    File file = task->scene;
+    if (has_loaded_scene(task))
+        file.bytes = task->loaded->scene_settings;
+    *scene = scene_parse(context, file);
+    return *scene != NULL;
+}
+
+static bool build_model(Context *context, Task *task, const json_t *scene,
+                        const LoadOptions *options, ModelResolver *resolver, Model *model) {
+    const File *main_file = task->main_file.name ? &task->main_file : NULL;
+    if (!json_object_get(scene, "objects")) {
+        size_t other_files = task->files.items.count;
+        if (other_files == 1 && task->files.items.items[0].bytes.data == task->scene.bytes.data)
+            other_files = 0;
+        if (scene && !main_file && other_files == 0)
+            return fail_at(context, ERROR_BAD_SCENE, (Place){.pointer = "/objects"},
+                           "The scene has no \"objects\", and no model came with it. Add some, as "
+                           "in {\"objects\": [{\"shape\": \"sphere\"}]}, or send a model too.");
+        if (!model_load(context, &task->files, main_file, options, model))
+            return false;
+    } else if (main_file && !files_add(context, &task->files, *main_file)) {
+        return false;
+    }
+    Source source = {task->scene, &task->files, options};
+    return !scene || scene_build(context, scene, &source, resolver, model);
+}
+
+/* Notes whether a scene draws on stored models, which may be gone by the next task. */
+typedef struct {
+    ModelResolver resolver;
+    ModelResolver *stored_models;
+    bool was_used;
+} WatchedResolver;
+
+static bool find_watched(Context *context, ModelResolver *self, const char *id, bool exact,
+                         const Model **model) {
+    WatchedResolver *watched = (WatchedResolver *)self;
+    watched->was_used = true;
+    return watched->stored_models->find(context, watched->stored_models, id, exact, model);
+}
+
+static bool keep_text(Context *context, const char **text) {
+    return !*text || (*text = memory_format(context, "%s", *text));
+}
+
+/* A model may point to these names, so they must last as long as it does. */
+static bool keep_names(Context *context, Task *task, LoadOptions *options) {
+    for (size_t i = 0; i < task->files.items.count; i++)
+        if (!keep_text(context, &task->files.items.items[i].name))
+            return false;
+    return keep_text(context, &task->main_file.name) && keep_text(context, &task->scene.name) &&
+           keep_text(context, &options->input_format) && keep_text(context, &options->entry) &&
+           keep_text(context, &options->variant);
+}
+
+static bool keep_scene_settings(Context *context, const json_t *scene, Bytes *kept) {
+    json_t *settings = json_pack("{sO*sO*sO*}", "camera", json_object_get(scene, "camera"),
+                                 "render", json_object_get(scene, "render"), "materials",
+                                 json_object_get(scene, "materials"));
+    MemorySink text = memory_sink();
+    bool is_kept = json_write(context, settings, JSON_COMPACT, &text);
+    *kept = memory_sink_bytes(&text);
+    return is_kept;
+}
+
+static bool load_to_keep(Context *context, Task *task, const json_t *scene,
+                         const LoadOptions *options) {
+    LoadedInput *loaded = task->loaded;
+    memory_release(&loaded->memory);
+    *loaded = (LoadedInput){.options = *options};
+    WatchedResolver watched = {{find_watched}, task->stored_models, false};
+    Memory *job_memory = context->memory;
+    context->memory = &loaded->memory;
+    bool is_done = keep_names(context, task, &loaded->options) &&
+                   build_model(context, task, scene, &loaded->options,
+                               task->stored_models ? &watched.resolver : NULL, &loaded->model) &&
+                   (!scene || keep_scene_settings(context, scene, &loaded->scene_settings));
+    context->memory = job_memory;
+    loaded->warnings = context->warnings;
+    loaded->is_loaded = is_done && !watched.was_used;
+    return is_done;
+}
+
+static bool same_text(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool can_reuse(const LoadedInput *loaded, const LoadOptions *wanted) {
+    const LoadOptions *had = &loaded->options;
+    return loaded->is_loaded && had->plate == wanted->plate && had->exact == wanted->exact &&
+           same_text(had->input_format, wanted->input_format) &&
+           same_text(had->entry, wanted->entry) && same_text(had->variant, wanted->variant);
+}
+
+const Model *input_load(Context *context, Task *task, const json_t *scene,
+                        const LoadOptions *options) {
+    LoadedInput *loaded = task->loaded;
+    if (!loaded) {
+        Model *model = NEW_ZEROED(context, Model, 1);
+        return model && build_model(context, task, scene, options, task->stored_models, model)
+                   ? model
+                   : NULL;
+    }
+    if (can_reuse(loaded, options)) {
+        for (size_t i = 0; i < loaded->warnings.count; i++)
+            add_warning(context, loaded->warnings.items[i].code, "%s",
+                        loaded->warnings.items[i].detail);
+        return &loaded->model;
+    }
+    json_t *whole_scene = NULL;
+    if (scene && has_loaded_scene(task) &&
+        !(scene = whole_scene = scene_parse(context, task->scene)))
+        return NULL;
+    bool is_done = load_to_keep(context, task, scene, options);
+    json_decref(whole_scene);
+    return is_done ? &loaded->model : NULL;
+}

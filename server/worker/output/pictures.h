@@ -1,0 +1,16 @@
+/* The answer to a render: one picture, or views and passes as a ZIP, a sheet or an animation. */
+#pragma once
+
+#include "server/worker/task.h"
+
+/* Refuses options that do not go together, and fills in what follows from them. This is cheap, so
+ * it comes before the model is read. */
+bool pictures_settle_options(Context *context, Options *options);
+
+/* Holds one view in memory at a time, besides a sheet. */
+bool pictures_write(Context *context, const Model *model, const Options *options, Sink *out,
+                    Outcome *outcome);
+
+static inline Framing framing_of(const DrawOptions *draw) {
+    return (Framing){draw->width, draw->height, draw->shadow || draw->grid};
+}
