@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     ARRAY(ZipMember) members; /* sorted by name; without folders and the litter that macOS adds */
-    Files index;              /* their names, for zip_files */
+    uint64_t size;            /* of them all, once inflated */
 } Zip;
 
 bool zip_detect(Bytes bytes);
@@ -36,3 +36,11 @@ bool zip_read_start(Context *context, const ZipMember *member, size_t size, Byte
 /* The members as a model's side files, each inflated when it is first looked up. `zip` must stay
  * where it is while they are in use. */
 Files zip_files(Zip *zip);
+
+/* A member read piece by piece. memory_free ends it. */
+typedef struct ZipStream ZipStream;
+
+ZipStream *zip_stream_open(Context *context, const ZipMember *member);
+/* Gives the next `size` bytes, which the member must have left. Its last ones bring the CRC check.
+ */
+bool zip_stream_read(Context *context, ZipStream *stream, uint8_t *buffer, size_t size);
