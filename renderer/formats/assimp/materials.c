@@ -1,0 +1,191 @@
+/* Assimp's materials and textures as ours. */
+#include <stdlib.h>
+#include <strings.h>
+
+#include "renderer/formats/assimp/import.h"
+
+typedef struct {
+    const void *origin; /* the embedded texture, or the side file's bytes */
+    Texture *texture;
+} OpenedTexture;
+
+typedef struct {
+    const Import *import;
+    const struct aiMaterial *original;
+    ARRAY(OpenedTexture) textures;
+} Converter;
+
+/* The first kind that a material has fills the map. */
+static const struct {
+    enum aiTextureType type;
+    MapKind kind;
+} TEXTURE_KINDS[] = {
+    {aiTextureType_BASE_COLOR, MAP_COLOR},  {aiTextureType_DIFFUSE, MAP_COLOR},
+    {aiTextureType_EMISSIVE, MAP_EMISSION}, {aiTextureType_EMISSION_COLOR, MAP_EMISSION},
+    {aiTextureType_NORMALS, MAP_NORMAL},    {aiTextureType_NORMAL_CAMERA, MAP_NORMAL},
+    {aiTextureType_OPACITY, MAP_OPACITY},   {aiTextureType_AMBIENT_OCCLUSION, MAP_OCCLUSION},
+};
+
+/* A material cites one as "*3", or by the name that the image had as a file. */
+static const struct aiTexture *find_embedded(const struct aiScene *scene, const char *path) {
+    if (path[0] == '*') {
+        unsigned long index = strtoul(path + 1, NULL, 10);
+        return index < scene->mNumTextures ? scene->mTextures[index] : NULL;
+    }
+    const struct aiTexture *namesake = NULL;
+    for (unsigned i = 0; i < scene->mNumTextures; i++) {
+        const char *name = scene->mTextures[i]->mFilename.data;
+        if (strcmp(name, path) == 0)
+            return scene->mTextures[i];
+        if (strcasecmp(path_base_name(name), path_base_name(path)) == 0)
+            namesake = scene->mTextures[i];
+    }
+    return namesake;
+}
+
+/* One with no height is an image file. Any other is raw texels, which lack only a header to be a
+ * TGA file. */
+static bool copy_embedded(Context *context, const struct aiTexture *embedded, Bytes *encoded) {
+    unsigned width = embedded->mWidth, height = embedded->mHeight;
+    enum { TRUE_COLOR = 2, ALPHA_BITS = 8, TOP_ROW_FIRST = 0x20 };
+    const uint8_t header[] = {
+        [2] = TRUE_COLOR,          [12] = width, width >> 8, height, height >> 8, 32,
+        ALPHA_BITS | TOP_ROW_FIRST};
+    size_t header_size = height ? sizeof header : 0;
+    size_t size = height ? (size_t)width * height * sizeof(struct aiTexel) : width;
+    uint8_t *copy = NEW(context, uint8_t, header_size + size);
+    if (!copy)
+        return false;
+    memcpy(copy, header, header_size);
+    if (size)
+        memcpy(copy + header_size, embedded->pcData, size);
+    *encoded = (Bytes){copy, header_size + size};
+    return true;
+}
+
+static bool open_texture(Converter *converter, const char *path, Texture **texture) {
+    Context *context = converter->import->context;
+    const Source *source = converter->import->source;
+    const struct aiTexture *embedded = find_embedded(converter->import->scene, path);
+    File file = {0};
+    if (!embedded && !files_find(context, source->files, source->file.name, path, &file))
+        return false;
+    if (!embedded && !file.name) {
+        add_warning(context, "missing_texture",
+                    "The texture '%s' is missing, and is drawn as a plain colour. Send it with the "
+                    "model.",
+                    path);
+        return true;
+    }
+    const void *origin = embedded ? (const void *)embedded : file.bytes.data;
+    for (size_t i = 0; i < converter->textures.count; i++)
+        if (converter->textures.items[i].origin == origin) {
+            *texture = converter->textures.items[i].texture;
+            return true;
+        }
+    const char *name = memory_string(context, bytes_of_string(path));
+    return name && (!embedded || copy_embedded(context, embedded, &file.bytes)) &&
+           texture_open(context, name, file.bytes, texture) &&
+           array_push(context, &converter->textures, (OpenedTexture){origin, *texture});
+}
+
+static Wrap wrap_from_assimp(enum aiTextureMapMode mode) {
+    if (mode == aiTextureMapMode_Mirror)
+        return WRAP_MIRROR;
+    return mode == aiTextureMapMode_Wrap ? WRAP_REPEAT : WRAP_CLAMP;
+}
+
+static bool convert_map(Converter *converter, enum aiTextureType type, TextureMap *map) {
+    struct aiString path = {0};
+    unsigned uv_set = 0;
+    enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
+    if (map->texture ||
+        converter->import->library->aiGetMaterialTexture(converter->original, type, 0, &path, NULL,
+                                                         &uv_set, NULL, NULL, modes,
+                                                         NULL) != aiReturn_SUCCESS ||
+        !path.length)
+        return true;
+    *map = (TextureMap){.uv_set = uv_set == 1,
+                        .wrap_u = wrap_from_assimp(modes[0]),
+                        .wrap_v = wrap_from_assimp(modes[1])};
+    return open_texture(converter, path.data, &map->texture);
+}
+
+/* `key`, `type` and `index` are what one of Assimp's AI_MATKEY macros stands for. */
+static float number_or(const Converter *converter, const char *key, unsigned type, unsigned index,
+                       float fallback) {
+    float value;
+    bool is_given = converter->import->library->aiGetMaterialFloatArray(
+                        converter->original, key, type, index, &value, NULL) == aiReturn_SUCCESS;
+    return is_given && value >= 0 && isfinite(value) ? value : fallback;
+}
+
+static Color color_or(const Converter *converter, const char *key, unsigned type, unsigned index,
+                      Color fallback) {
+    struct aiColor4D value;
+    bool is_given = converter->import->library->aiGetMaterialColor(
+                        converter->original, key, type, index, &value) == aiReturn_SUCCESS;
+    return is_given && isfinite(value.r + value.g + value.b)
+               ? color_from_srgb(value.r, value.g, value.b, 1)
+               : fallback;
+}
+
+static bool is_made_up(const Converter *converter) {
+    struct aiString name = {0};
+    converter->import->library->aiGetMaterialString(converter->original, AI_MATKEY_NAME, &name);
+    return strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0;
+}
+
+static Material material_from_factors(const Converter *converter) {
+    Color color = color_or(converter, AI_MATKEY_COLOR_DIFFUSE, NEUTRAL_COLOR);
+    /* Exporters disagree on which end of the scale is opaque, but none means to hide a surface. */
+    float opacity = number_or(converter, AI_MATKEY_OPACITY, 1);
+    color.a = opacity > 0 ? fminf(opacity, 1) : 1;
+    Material material = material_default(color);
+    material.emission = color_or(converter, AI_MATKEY_COLOR_EMISSIVE, COLOR_BLACK);
+    material.metallic = fminf(number_or(converter, AI_MATKEY_METALLIC_FACTOR, 0), 1);
+    float shininess = number_or(converter, AI_MATKEY_SHININESS, 0);
+    if (shininess > 0)
+        material.roughness = powf(2 / (shininess + 2), 0.25F);
+    return material;
+}
+
+/* In these formats a texture stands in for the factor, and does not multiply it. */
+static void let_maps_replace_factors(Material *material) {
+    TextureMap *opacity = &material->maps[MAP_OPACITY];
+    const Texture *color_texture = material->maps[MAP_COLOR].texture;
+    if (color_texture)
+        material->color = (Color){1, 1, 1, material->color.a};
+    if (material->maps[MAP_EMISSION].texture)
+        material->emission = COLOR_WHITE;
+    if (opacity->texture)
+        material->alpha_mode = ALPHA_BLEND;
+    if (opacity->texture == color_texture)
+        opacity->texture = NULL; /* the colour map's own alpha is meant */
+}
+
+static bool convert_material(Converter *converter, const Material **result) {
+    Material *material = NEW(converter->import->context, Material, 1);
+    if (!material)
+        return false;
+    *material = material_from_factors(converter);
+    for (size_t i = 0; i < COUNT_OF(TEXTURE_KINDS); i++)
+        if (!convert_map(converter, TEXTURE_KINDS[i].type, &material->maps[TEXTURE_KINDS[i].kind]))
+            return false;
+    let_maps_replace_factors(material);
+    *result = is_made_up(converter) && !material->maps[MAP_COLOR].texture ? NULL : material;
+    return true;
+}
+
+bool assimp_convert_materials(Import *import) {
+    Converter converter = {.import = import};
+    import->materials = NEW(import->context, const Material *, import->scene->mNumMaterials);
+    if (!import->materials)
+        return false;
+    for (unsigned i = 0; i < import->scene->mNumMaterials; i++) {
+        converter.original = import->scene->mMaterials[i];
+        if (!convert_material(&converter, &import->materials[i]))
+            return false;
+    }
+    return true;
+}
