@@ -1,0 +1,69 @@
+/* From a scene's bytes to its JSON. */
+#include "protocol/scene/scene.h"
+#include "protocol/scene/value.h"
+#include "renderer/base/text.h"
+
+bool scene_detect(Bytes bytes) {
+    Context scratch;
+    context_init(&scratch);
+    Text text;
+    /* The header of a binary STL file can hold anything, JSON too. */
+    bool is_scene = text_open(&scratch, NULL, bytes, &text) && text_skip_space(&text) &&
+                    *text.at == '{' && !STL_FORMAT.detect(bytes) &&
+                    !GLTF_FORMAT.detect((Bytes){text.at, text.end - text.at});
+    context_release(&scratch);
+    return is_scene;
+}
+
+static const char *advice_for(const json_error_t *error) {
+    switch (json_error_code(error)) {
+    case json_error_invalid_utf8:
+        return "Save it as UTF-8.";
+    case json_error_duplicate_key:
+        return "Keep one of the two, or give one another name.";
+    case json_error_premature_end_of_input:
+        return "It is cut off, or a bracket or a quote is not closed.";
+    case json_error_numeric_overflow:
+        return "Write a large number with an exponent, as in 1e20.";
+    default:
+        return "JSON has double quotes, commas between items but not after the last, and no "
+               "comments.";
+    }
+}
+
+static void report_syntax(Text text, const json_error_t *error) {
+    /* The position is just past the token at fault. */
+    text.at += MIN(MAX(error->position, 1) - 1, text.end - text.at);
+    Place place = text_place(&text);
+    if (json_error_code(error) == json_error_stack_overflow)
+        context_fail(text.context, ERROR_TOO_COMPLEX, place,
+                     "The scene's nesting is far deeper than the limit of %llu levels. Flatten it.",
+                     (unsigned long long)text.context->limits.scene_depth);
+    else if (json_error_code(error) == json_error_out_of_memory || !error->text[0])
+        context_fail(text.context, ERROR_OUT_OF_MEMORY, place,
+                     "The scene needs too much memory. Send large meshes as files.");
+    else
+        context_fail(text.context, ERROR_BAD_SCENE, place,
+                     "The scene is not valid JSON at line %llu: %s. %s",
+                     (unsigned long long)place.line, error->text, advice_for(error));
+}
+
+json_t *scene_parse(Context *context, File file) {
+    Text text;
+    if (!text_open(context, file.name, file.bytes, &text))
+        return NULL;
+    while (text.end > text.at && is_space(text.end[-1]))
+        text.end--;
+    json_error_t error;
+    json_t *scene = json_loadb(text.at ? (const char *)text.at : "", text.end - text.at,
+                               JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    if (json_is_object(scene))
+        return scene;
+    if (scene)
+        value_report_expected(&(Value){.context = context, .json = scene},
+                              "an object, such as {\"objects\": [{\"shape\": \"sphere\"}]},");
+    else
+        report_syntax(text, &error);
+    json_decref(scene);
+    return NULL;
+}

@@ -1,0 +1,57 @@
+#include "protocol/scene/shape.h"
+
+#include "protocol/scene/graph.h"
+#include "renderer/scene/shapes.h"
+
+enum { ROUND_SEGMENTS = 64, TERRAIN = SHAPE_PLANE + 1 };
+
+#define COMMON_KEYS "shape", "segments", NODE_KEYS
+
+/* Both in the order of ShapeKind. */
+static const char *const *const SHAPES =
+    NAMES("box", "sphere", "cylinder", "cone", "torus", "plane", "terrain");
+static const char *const *const KEYS[] = {
+    NAMES("size", COMMON_KEYS),
+    NAMES("radius", COMMON_KEYS),
+    NAMES("radius", "height", COMMON_KEYS),
+    NAMES("radius", "height", COMMON_KEYS),
+    NAMES("radius", "tube_radius", COMMON_KEYS),
+    NAMES("size", COMMON_KEYS),
+};
+
+static bool read_flat_shape(const Value *node, Shape *shape) {
+    bool is_box = shape->kind == SHAPE_BOX;
+    double size[3] = {1, 1, 1};
+    if (!read_one_or_numbers(value_member(node, "size"), is_box ? 3 : 2, POSITIVE,
+                             is_box ? "a number or [x, y, z]" : "a number or [x, z]", size))
+        return false;
+    shape->size = is_box ? (Vec3){size[0], size[1], size[2]} : (Vec3){size[0], 0, size[1]};
+    shape->segments = 1;
+    return read_whole(value_member(node, "segments"), 1, MAX_SHAPE_SEGMENTS, &shape->segments);
+}
+
+static bool read_round_shape(const Value *node, Shape *shape) {
+    shape->radius = 1;
+    shape->height = 2;
+    shape->segments = ROUND_SEGMENTS;
+    if (!read_number(value_member(node, "radius"), POSITIVE, &shape->radius))
+        return false;
+    shape->tube_radius = shape->radius / 4;
+    return read_number(value_member(node, "height"), POSITIVE, &shape->height) &&
+           read_number(value_member(node, "tube_radius"), POSITIVE, &shape->tube_radius) &&
+           read_whole(value_member(node, "segments"), MIN_ROUND_SEGMENTS, MAX_SHAPE_SEGMENTS,
+                      &shape->segments);
+}
+
+bool read_shape(const Value *node, const Source *source, Mesh *mesh) {
+    int kind = SHAPE_BOX;
+    if (!read_choice(value_member(node, "shape"), "shape", SHAPES, &kind))
+        return false;
+    if (kind == TERRAIN)
+        return read_terrain(node, source, mesh);
+    Shape shape = {.kind = kind};
+    bool is_flat = kind == SHAPE_BOX || kind == SHAPE_PLANE;
+    return expect_object(node, KEYS[kind]) &&
+           (is_flat ? read_flat_shape(node, &shape) : read_round_shape(node, &shape)) &&
+           shape_build(node->context, &shape, source->options->exact, mesh);
+}

@@ -1,0 +1,224 @@
+#include "protocol/scene/value.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "protocol/color.h"
+#include "protocol/suggest.h"
+#include "renderer/base/memory.h"
+
+/* Drops what does not fit. */
+PRINTF_LIKE(3) static void append(char *text, size_t size, const char *format, ...) {
+    size_t length = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + length, size - length, format, arguments);
+    va_end(arguments);
+}
+
+/* As RFC 6901 has it. */
+Pointer value_pointer(const Value *value) {
+    if (!value->parent)
+        return (Pointer){""};
+    Pointer pointer = value_pointer(value->parent);
+    if (!value->key) {
+        append(pointer.text, sizeof pointer.text, "/%zu", value->index);
+        return pointer;
+    }
+    append(pointer.text, sizeof pointer.text, "/");
+    for (const char *at = value->key; *at && at < value->key + sizeof pointer.text; at++)
+        append(pointer.text, sizeof pointer.text, "%s",
+               *at == '~'   ? "~0"
+               : *at == '/' ? "~1"
+                            : (char[]){*at, '\0'});
+    return pointer;
+}
+
+static void describe(const json_t *json, char *text, size_t size) {
+    if (!json)
+        snprintf(text, size, "nothing");
+    else if (json_is_string(json))
+        snprintf(text, size, "the string \"%.48s\"", json_string_value(json));
+    else if (json_is_number(json))
+        snprintf(text, size, "%.10g", json_number_value(json));
+    else if (json_is_array(json))
+        snprintf(text, size, "an array of %zu", json_array_size(json));
+    else if (json_is_object(json))
+        snprintf(text, size, "an object");
+    else
+        snprintf(text, size, json_is_null(json) ? "null" : json_is_true(json) ? "true" : "false");
+}
+
+static void report_at(const Value *value, const char *before, const char *after) {
+    Pointer pointer = value_pointer(value);
+    context_fail(value->context, ERROR_BAD_SCENE, (Place){.pointer = pointer.text}, "%s at %s%s",
+                 before, value->parent ? pointer.text : "the top of the scene", after);
+}
+
+void value_report_expected(const Value *value, const char *format, ...) {
+    char expected[256] = "Expected ", found[80], after[128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(expected + strlen(expected), sizeof expected - strlen(expected), format, arguments);
+    va_end(arguments);
+    describe(value->json, found, sizeof found);
+    snprintf(after, sizeof after, ", but found %s.", found);
+    report_at(value, expected, after);
+}
+
+void value_report_unknown(const Value *value, const char *kind, const char *typed,
+                          const char *const *known) {
+    Suggestion suggestion = {.typed = typed};
+    char before[128], after[400] = "";
+    for (const char *const *name = known; *name; name++) {
+        suggestion_offer(&suggestion, *name);
+        append(after, sizeof after, "%s%s", name == known ? ". Expected one of: " : ", ", *name);
+    }
+    append(after, sizeof after, *known ? "." : ". The scene defines none.");
+    if (suggestion.nearest)
+        snprintf(after, sizeof after, ". Did you mean \"%.64s\"?", suggestion.nearest);
+    snprintf(before, sizeof before, "Unknown %s \"%.64s\"", kind, typed);
+    report_at(value, before, after);
+}
+
+static int position_of(const char *name, const char *const *names) {
+    for (int i = 0; names[i]; i++)
+        if (strcmp(name, names[i]) == 0)
+            return i;
+    return -1;
+}
+
+bool expect_object(const Value *value, const char *const *known_keys) {
+    if (!json_is_object(value->json))
+        return value_expected(value, "an object");
+    FOR_EACH_KEY(key, value) {
+        if (position_of(key, known_keys) < 0) {
+            Value member = value_member(value, key);
+            return value_unknown(&member, "key", key, known_keys);
+        }
+    }
+    return true;
+}
+
+bool expect_member(const Value *object, const char *key, const char *what) {
+    Value member = value_member(object, key);
+    return member.json || value_expected(&member, "%s", what);
+}
+
+bool expect_array(const Value *value, size_t min_count, size_t max_count, const char *what) {
+    size_t count = json_array_size(value->json);
+    return (json_is_array(value->json) && count >= min_count && count <= max_count) ||
+           value_expected(value, "%s", what);
+}
+
+bool read_number(Value value, Range range, double *number) {
+    if (!value.json)
+        return true;
+    double found = json_number_value(value.json);
+    if (!json_is_number(value.json) || found < range.min || found > range.max)
+        return value_expected(&value, "%s", range.what);
+    *number = found;
+    return true;
+}
+
+bool read_float(Value value, Range range, float *number) {
+    double wide = *number;
+    bool is_read = read_number(value, range, &wide);
+    *number = (float)wide;
+    return is_read;
+}
+
+bool read_whole(Value value, uint32_t min, uint32_t max, uint32_t *number) {
+    if (!value.json)
+        return true;
+    double found = json_number_value(value.json);
+    if (!json_is_number(value.json) || found < min || found > max || found != floor(found))
+        return value_expected(&value, "a whole number from %u to %u", min, max);
+    *number = (uint32_t)found;
+    return true;
+}
+
+bool read_numbers(Value value, size_t count, Range range, const char *what, double *numbers) {
+    if (!value.json)
+        return true;
+    if (!expect_array(&value, count, count, what))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!read_number(value_item(&value, i), range, &numbers[i]))
+            return false;
+    return true;
+}
+
+bool read_one_or_numbers(Value value, size_t count, Range range, const char *what,
+                         double *numbers) {
+    if (!json_is_number(value.json))
+        return read_numbers(value, count, range, what, numbers);
+    for (size_t i = 0; i < count; i++)
+        if (!read_number(value, range, &numbers[i]))
+            return false;
+    return true;
+}
+
+bool read_vector(Value value, Vec3 *vector) {
+    double xyz[3] = {vector->x, vector->y, vector->z};
+    bool is_read = read_numbers(value, 3, ANY_NUMBER, "[x, y, z]", xyz);
+    *vector = (Vec3){xyz[0], xyz[1], xyz[2]};
+    return is_read;
+}
+
+bool read_direction(Value value, Vec3 *direction) {
+    if (!read_vector(value, direction))
+        return false;
+    if (value.json && vec3_length(*direction) == 0)
+        return value_fail(&value, "The vector at %s is zero. Expected a direction.",
+                          value_pointer(&value).text);
+    *direction = vec3_normalize(*direction);
+    return true;
+}
+
+bool read_boolean(Value value, bool *boolean) {
+    if (!value.json)
+        return true;
+    *boolean = json_is_true(value.json);
+    return json_is_boolean(value.json) || value_expected(&value, "true or false");
+}
+
+bool read_string(Value value, const char **string) {
+    if (!value.json)
+        return true;
+    if (!json_is_string(value.json))
+        return value_expected(&value, "a string");
+    *string = json_string_value(value.json);
+    return true;
+}
+
+bool read_choice(Value value, const char *kind, const char *const *names, int *choice) {
+    const char *name = NULL;
+    if (!read_string(value, &name))
+        return false;
+    if (!name)
+        return true;
+    int position = position_of(name, names);
+    if (position < 0)
+        return value_unknown(&value, kind, name, names);
+    *choice = position;
+    return true;
+}
+
+bool read_color(Value value, Color *color) {
+    return !value.json || color_from_json(value.json, color) ||
+           value_expected(&value, "a colour (" COLOR_SYNTAX ", or [r, g, b] from 0 to 1)");
+}
+
+bool read_colors(Value value, Color **colors) {
+    if (!value.json)
+        return true;
+    if (!expect_array(&value, 1, SIZE_MAX, "an array of colours"))
+        return false;
+    size_t count = json_array_size(value.json);
+    *colors = NEW(value.context, Color, count);
+    for (size_t i = 0; *colors && i < count; i++)
+        if (!read_color(value_item(&value, i), &(*colors)[i]))
+            return false;
+    return *colors != NULL;
+}
