@@ -1,0 +1,203 @@
+#include "renderer/scene/measure.h"
+
+#include <stdio.h>
+
+#include "renderer/scene/survey.h"
+
+/* Of area^(3/2). A sheet with two sides encloses less than this, and so is never inside out. */
+#define NEGLIGIBLE_VOLUME 1e-9
+
+typedef struct {
+    const Mesh *mesh; /* NULL in an empty slot */
+    Survey survey;    /* in model space */
+} KnownMesh;
+
+typedef struct {
+    Context *context;
+    const Model *model;
+    Measures *measures;
+    KnownMesh *known; /* a hash table, so that a shared mesh is surveyed once */
+    size_t slot_count;
+} Measurer;
+
+static Box placed_box(const Instance *instance) {
+    Box box = EMPTY_BOX, own = instance->mesh->bounds;
+    for (int corner = 0; corner < 8 && !box_is_empty(own); corner++)
+        box = box_include(box,
+                          mat4_apply_point(&instance->world_from_model, box_corner(own, corner)));
+    return box;
+}
+
+static bool box_holds(Box outer, Box inner) {
+    return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.min.z <= inner.min.z &&
+           outer.max.x >= inner.max.x && outer.max.y >= inner.max.y && outer.max.z >= inner.max.z;
+}
+
+static bool boxes_meet(Box a, Box b, double margin) {
+    Vec3 above = vec3_sub(a.min, b.max), below = vec3_sub(b.min, a.max);
+    return fmax(above.x, below.x) <= margin && fmax(above.y, below.y) <= margin &&
+           fmax(above.z, below.z) <= margin;
+}
+
+/* Whether a tight box stays tight. */
+static bool keeps_axes(const Mat4 *matrix) {
+    for (int row = 0; row < 3; row++)
+        if ((matrix->m[row][0] != 0) + (matrix->m[row][1] != 0) + (matrix->m[row][2] != 0) > 1)
+            return false;
+    return true;
+}
+
+static Box include_instance(Box bounds, const Instance *instance) {
+    const Mesh *mesh = instance->mesh;
+    Box loose = placed_box(instance);
+    if (box_is_empty(loose) || box_holds(bounds, loose))
+        return bounds;
+    if (keeps_axes(&instance->world_from_model))
+        return box_include(box_include(bounds, loose.min), loose.max);
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        Vec3 world = mat4_apply_point(&instance->world_from_model, mesh_position(mesh, vertex));
+        if (!box_holds(bounds, (Box){world, world}) && (!mesh->is_used || mesh->is_used[vertex]))
+            bounds = box_include(bounds, world);
+    }
+    return bounds;
+}
+
+static void count_instance(Measures *measures, const Instance *instance) {
+    const Mesh *mesh = instance->mesh;
+    measures->triangles += mesh->triangle_count;
+    measures->vertices += mesh->vertex_count;
+    measures->polygons += mesh->polygon_count;
+    measures->lines += mesh->line_count;
+    measures->points += mesh->point_count;
+    measures->bounds = include_instance(measures->bounds, instance);
+}
+
+/* The factor by which the matrix scales every area, or NAN if that depends on the direction. */
+static double area_scale(const Mat4 *matrix) {
+    Vec3 rows[3];
+    for (int row = 0; row < 3; row++)
+        rows[row] = vec4_xyz(mat4_row(matrix, row));
+    double scale = vec3_dot(rows[0], rows[0]);
+    for (int a = 0; a < 3; a++)
+        for (int b = a; b < 3; b++)
+            if (fabs(vec3_dot(rows[a], rows[b]) - (a == b ? scale : 0)) > 5e-7 * scale)
+                return NAN;
+    return scale;
+}
+
+static void warn_of_polygons(Context *context, const Instance *instance, Tally tally,
+                             const char *code, const char *fault, const char *mend) {
+    if (tally.count == 0)
+        return;
+    const uint32_t *numbers = instance->mesh->polygon_numbers;
+    bool is_named = instance->name && *instance->name;
+    char others[64] = "";
+    if (tally.count > 1)
+        snprintf(others, sizeof others, ", and so %s %u more", tally.count > 2 ? "are" : "is",
+                 tally.count - 1);
+    add_warning(context, code, "Polygon %u%s%s%.120s%s is %s%s. %s",
+                numbers ? numbers[tally.first] : tally.first + 1,
+                numbers ? "" : " (counting from one)", is_named ? " of '" : "",
+                is_named ? instance->name : "", is_named ? "'" : "", fault, others, mend);
+}
+
+static const Survey *own_survey(Measurer *measurer, const Instance *instance) {
+    const Mesh *mesh = instance->mesh;
+    size_t slot = ((uintptr_t)mesh * 0x9E3779B97F4A7C15 >> 32) % measurer->slot_count;
+    while (measurer->known[slot].mesh && measurer->known[slot].mesh != mesh)
+        slot = (slot + 1) % measurer->slot_count;
+    KnownMesh *known = &measurer->known[slot];
+    if (!known->mesh) {
+        *known = (KnownMesh){mesh, mesh_survey(measurer->context, mesh, NULL, mesh->bounds)};
+        warn_of_polygons(measurer->context, instance, known->survey.non_planar,
+                         "non_planar_polygon", "not planar",
+                         "Look for a misplaced vertex, or split it into triangles.");
+        warn_of_polygons(measurer->context, instance, known->survey.degenerate,
+                         "degenerate_polygon", "without area",
+                         "Its vertices coincide or lie on one line, so it can be removed.");
+    }
+    return &known->survey;
+}
+
+static bool is_wound_alike(const Survey *survey) {
+    return survey->rim.directed == 0;
+}
+
+/* Whether the instances that are open by themselves might close each other, as the six
+ * squares of a box do. They cannot if the first of them touches no other. */
+static bool might_close_each_other(Measurer *measurer) {
+    const Model *model = measurer->model;
+    double margin = 1e-6 * vec3_length(box_size(measurer->measures->bounds));
+    Box first = EMPTY_BOX;
+    for (size_t i = 0; i < model->instances.count; i++) {
+        const Instance *instance = &model->instances.items[i];
+        if (own_survey(measurer, instance)->rim.undirected == 0)
+            continue;
+        if (box_is_empty(first))
+            first = placed_box(instance);
+        else if (boxes_meet(first, placed_box(instance), margin))
+            return true;
+    }
+    return false;
+}
+
+/* Adds the volume of a surface that has no open edge. `name` may be NULL. */
+static void add_solid(Measurer *measurer, const Survey *solid, double scale, const char *name) {
+    bool is_named = name && *name;
+    const char *quote = is_named ? "'" : "", *subject = is_named ? name : "The model";
+    measurer->measures->volume += is_wound_alike(solid) ? scale * fabs(solid->volume) : NAN;
+    if (!is_wound_alike(solid))
+        add_warning(
+            measurer->context, "mixed_winding",
+            "%s%.120s%s is closed, but its polygons disagree on which side is out, so it has "
+            "no volume. List the vertices of each counter-clockwise, as seen from outside.",
+            quote, subject, quote);
+    else if (solid->volume < -NEGLIGIBLE_VOLUME * solid->area * sqrt(solid->area))
+        add_warning(measurer->context, "inside_out",
+                    "%s%.120s%s is inside out: its polygons are clockwise as seen from outside. "
+                    "Reverse the order of their vertices.",
+                    quote, subject, quote);
+}
+
+static void measure_surfaces(Measurer *measurer) {
+    const Model *model = measurer->model;
+    Measures *measures = measurer->measures;
+    bool is_joining = might_close_each_other(measurer), has_hole = false;
+    Survey joined = {0}; /* in world space, of the instances that are open by themselves */
+    for (size_t i = 0; i < model->instances.count; i++) {
+        const Instance *instance = &model->instances.items[i];
+        const Mat4 *world_from_model = &instance->world_from_model;
+        const Survey *own = own_survey(measurer, instance);
+        bool is_open = own->rim.undirected != 0;
+        Survey placed = {.area = own->area * area_scale(world_from_model)};
+        if (isnan(placed.area) || (is_open && is_joining))
+            placed =
+                mesh_survey(measurer->context, instance->mesh, world_from_model, measures->bounds);
+        measures->area += placed.area;
+        if (!is_open)
+            add_solid(measurer, own, fabs(mat4_determinant3(*world_from_model)), instance->name);
+        else if (is_joining)
+            survey_add(&joined, &placed);
+        else
+            has_hole = true;
+    }
+    measures->is_closed = measures->area > 0 && !has_hole && joined.rim.undirected == 0;
+    if (measures->is_closed)
+        add_solid(measurer, &joined, 1, NULL);
+    else
+        measures->volume = NAN;
+}
+
+bool model_measure(Context *context, const Model *model, Measures *measures) {
+    *measures = (Measures){.bounds = EMPTY_BOX};
+    for (size_t i = 0; i < model->instances.count; i++)
+        count_instance(measures, &model->instances.items[i]);
+
+    Measurer measurer = {context, model, measures, NULL, model->instances.count * 3 / 2 + 1};
+    measurer.known = NEW_ZEROED(context, KnownMesh, measurer.slot_count);
+    if (!measurer.known)
+        return false;
+    measure_surfaces(&measurer);
+    memory_free(context, measurer.known);
+    return true;
+}
