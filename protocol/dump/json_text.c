@@ -5,6 +5,7 @@
 #include "renderer/base/parallel.h"
 
 enum {
+    DIRECTION_PLACES = 8,
     FLUSH_SIZE = 64 << 10,
     ITEMS_PER_PIECE = 2048,
     PIECES_PER_ROUND = 2 * MAX_THREADS,
@@ -113,6 +114,11 @@ void json_put_vec3(JsonText *json, const char *prefix, Vec3 vector, int places) 
     json_put_vector(json, prefix, vec4_from_point(vector), &format);
 }
 
+void json_put_direction(JsonText *json, const char *prefix, Vec3 direction) {
+    json_put_vec3(json, prefix, vec3_scale(direction, 1 / vec3_length(direction)),
+                  DIRECTION_PLACES);
+}
+
 /* A long array goes in rounds. In each, the threads fill a few pieces, which are sent in order. */
 typedef struct {
     JsonItemWriter *write_item;
@@ -174,5 +180,5 @@ bool json_finish(JsonText *json) {
     json_put(json, "}\n");
     send_text(json, json);
     memory_free(json->context, json->pending.items);
-    return !json->has_failed;
+    return !json->has_failed && json->context->error.code == ERROR_NONE;
 }

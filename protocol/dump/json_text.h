@@ -1,6 +1,6 @@
 /* JSON written as it is made, with no tree, and passed on to a sink in large pieces.
  *
- * After a failure all further text is dropped, so only json_finish needs to be checked. */
+ * A failure, here or anywhere else in the context, comes out at json_finish. */
 #pragma once
 
 #include "protocol/dump/decimal.h"
@@ -40,6 +40,8 @@ static inline VectorFormat vector_format(int size, int places) {
 /* Null if a component is not finite. */
 void json_put_vector(JsonText *json, const char *prefix, Vec4 vector, const VectorFormat *format);
 void json_put_vec3(JsonText *json, const char *prefix, Vec3 vector, int places);
+/* Scaled to unit length, or null if it has none. */
+void json_put_direction(JsonText *json, const char *prefix, Vec3 direction);
 
 /* Writes item `index` of an array, after `prefix`. It may run on any thread. */
 typedef void JsonItemWriter(JsonText *json, const char *prefix, const void *shared, size_t index);
