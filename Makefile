@@ -10,7 +10,7 @@ MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-WORKER_PACKAGES := jansson libpng libisal libseccomp libzip expat libturbojpeg libwebp libcrypto
+WORKER_PACKAGES := jansson libpng libisal libseccomp zlib expat libjpeg libwebp libcrypto
 DAEMON_PACKAGES := jansson libmicrohttpd libuv sqlite3 libcrypto
 TEST_PACKAGES := cmocka libcurl
 WORKER_LIBS = $(shell pkg-config --libs $(WORKER_PACKAGES)) -lm

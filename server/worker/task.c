@@ -9,10 +9,16 @@
 static bool read_options(Context *context, const Task *task, const json_t *scene,
                          Options *options) {
     *options = options_default();
-    options->load.exact = task->operation != OPERATION_RENDER;
     return (!scene || options_apply_scene(context, options, scene)) &&
            options_apply_form(context, options, &task->form_options) &&
            options_apply_texts(context, options, &task->options);
+}
+
+/* Leaves the scene, which the options borrow from, for the caller to release. */
+static bool read_request(Context *context, Task *task, json_t **scene, Options *options) {
+    return read_options(context, task, NULL, options) &&
+           input_read_scene(context, task, options, scene) &&
+           (!*scene || read_options(context, task, *scene, options));
 }
 
 /* `color` alone makes a plain material, and with `material` it recolours that one. */
@@ -70,23 +76,30 @@ static bool write_answer(Context *context, Operation operation, const Model *mod
     return is_done;
 }
 
-/* Leaves the scene, which the options borrow from, for the caller to release. */
 static bool run(Context *context, Task *task, json_t **scene, Sink *out, Outcome *outcome) {
     Stopwatch stopwatch = stopwatch_start();
     Options options;
-    if (!read_options(context, task, NULL, &options) ||
-        !input_read_scene(context, task, &options, scene) ||
-        (*scene && !read_options(context, task, *scene, &options)))
-        return false;
     Material material;
-    if (!choose_material(context, *scene, &options, &material) ||
+    if (!read_request(context, task, scene, &options) ||
+        !choose_material(context, *scene, &options, &material) ||
         (task->operation == OPERATION_RENDER && !pictures_settle_options(context, &options)))
         return false;
+    options.load.exact = task->operation != OPERATION_RENDER;
     const Model *model = input_load(context, task, *scene, &options.load);
     outcome->load_ms = stopwatch_lap(&stopwatch);
     return model && check_strict(context, &options) &&
            write_answer(context, task->operation, model, &options, out, outcome) &&
            check_strict(context, &options);
+}
+
+bool task_load(Context *context, Task *task, bool exact) {
+    json_t *scene = NULL;
+    Options options;
+    bool is_read = read_request(context, task, &scene, &options);
+    options.load.exact = exact;
+    bool is_done = is_read && input_load(context, task, scene, &options.load);
+    json_decref(scene);
+    return is_done;
 }
 
 bool task_run(Context *context, Task *task, Sink *out, Outcome *outcome) {

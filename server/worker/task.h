@@ -40,5 +40,8 @@ typedef struct {
 /* Fills the task's input from an HTTP body, raw or multipart, without copying the files. */
 bool task_set_body(Context *context, Task *task, const char *content_type, Bytes body);
 
+/* Only fills `task->loaded`, for a stored model that a scene names. */
+bool task_load(Context *context, Task *task, bool exact);
+
 /* Writes the answer to `out`. After a failure, what was written is to be discarded. */
 bool task_run(Context *context, Task *task, Sink *out, Outcome *outcome);

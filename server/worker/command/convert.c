@@ -1,0 +1,99 @@
+#include "server/worker/command/convert.h"
+
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *ending, *content_type;
+    OptionText option;
+} Ending;
+
+static const Ending ENDINGS[] = {
+    {".png", "image/png", {"format", "png"}},       {".jpg", "image/jpeg", {"format", "jpeg"}},
+    {".jpeg", "image/jpeg", {"format", "jpeg"}},    {".webp", "image/webp", {"format", "webp"}},
+    {".zip", "application/zip", {"layout", "zip"}}, {".apng", "image/png", {"layout", "animation"}},
+};
+
+static bool read_inputs(Context *context, const Arguments *arguments, Conversion *conversion,
+                        Task *task) {
+    SideFiles *side = &conversion->side_files;
+    if (!side_files_open(context, side, &task->files, conversion->input, &task->main_file) ||
+        (arguments->scene &&
+         !side_files_open(context, side, &task->files, arguments->scene, &task->scene)))
+        return false;
+    for (size_t i = 0; i < arguments->side_files.count; i++)
+        if (!side_files_add(context, side, &task->files, arguments->side_files.items[i]))
+            return false;
+    return true;
+}
+
+static bool check_not_an_input(Context *context, const Conversion *conversion) {
+    struct stat output, input;
+    if (stat(conversion->output, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    const Paths *inputs = &conversion->side_files.consulted;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (stat(inputs->items[i], &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return fail(context, ERROR_BAD_REQUEST,
+                        "\"%s\" is one of the model's own files, and would be overwritten. Choose "
+                        "another output.",
+                        conversion->output);
+    return true;
+}
+
+bool convert(Context *context, const Arguments *arguments, Conversion *conversion) {
+    Task task = {(Operation)arguments->command, .options = arguments->options};
+    OutputFile output;
+    if (!read_inputs(context, arguments, conversion, &task) ||
+        !check_not_an_input(context, conversion) ||
+        !output_open(context, conversion->output, &output))
+        return false;
+    context->pool = thread_pool_start(conversion->thread_count);
+    context->thread_count = context->pool ? MIN(conversion->thread_count, MAX_THREADS) : 1;
+    /* Side files, such as chair.png for chair.obj, are known only once the model is read. */
+    bool is_whole = task_run(context, &task, &output.sink, &conversion->outcome) &&
+                    check_not_an_input(context, conversion);
+    thread_pool_stop(context->pool);
+    context->pool = NULL;
+    return output_close(context, &output, is_whole);
+}
+
+static const Ending *find_ending(const char *path) {
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(ENDINGS); i++)
+        if (strcasecmp(dot, ENDINGS[i].ending) == 0)
+            return &ENDINGS[i];
+    return NULL;
+}
+
+/* In front, so that a flag wins over it. */
+static bool prepend_option(Context *context, OptionTexts *options, OptionText option) {
+    if (!array_reserve(context, options, 1))
+        return false;
+    memmove(options->items + 1, options->items, options->count++ * sizeof option);
+    options->items[0] = option;
+    return true;
+}
+
+bool convert_command(Context *context, Arguments *arguments) {
+    Conversion conversion = {arguments->operands.items[0],
+                             arguments->output ? arguments->output : "-",
+                             .thread_count = arguments->jobs};
+    if (arguments->operands.count > 1 || disk_is_folder(conversion.input))
+        return fail(
+            context, ERROR_BAD_REQUEST,
+            "Several models, or a folder, need --output-dir. A side file goes after --file.");
+    bool is_picture = arguments->command == COMMAND_RENDER;
+    if (is_picture && !arguments->output && isatty(STDOUT_FILENO))
+        return fail(context, ERROR_BAD_REQUEST, "Name the picture, as in `-o picture.png`.");
+    const Ending *ending = is_picture ? find_ending(conversion.output) : NULL;
+    if ((ending && !prepend_option(context, &arguments->options, ending->option)) ||
+        !convert(context, arguments, &conversion))
+        return false;
+    if (ending && strcmp(ending->content_type, conversion.outcome.content_type) != 0)
+        add_warning(context, "misnamed_output", "\"%s\" holds %s, whatever its name says.",
+                    conversion.output, conversion.outcome.content_type);
+    return true;
+}

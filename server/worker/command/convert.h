@@ -1,0 +1,20 @@
+/* One model on disk to one answer on disk. */
+#pragma once
+
+#include "server/worker/command/arguments.h"
+#include "server/worker/command/side_files.h"
+#include "server/worker/task.h"
+
+typedef struct {
+    const char *input, *output; /* "-" for the standard streams */
+    unsigned thread_count;
+
+    SideFiles side_files;
+    Outcome outcome;
+} Conversion;
+
+/* The caller sets the first three members, and zeroes the rest. */
+bool convert(Context *context, const Arguments *arguments, Conversion *conversion);
+
+/* `frustum render|vertices|inspect MODEL`. */
+bool convert_command(Context *context, Arguments *arguments);
