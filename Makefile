@@ -1,49 +1,80 @@
-# make          builds build/frustumd and build/frustum
-# make test     runs every test, plain and under the sanitizers
-# make lint     checks format, static analysis and layering
+# make                 builds build/frustumd and build/frustum
+# make run             starts the daemon on 127.0.0.1:8080, with RUN_FLAGS
+# make test            runs every test, plain and under ASan and UBSan
+# make test-container  builds the image, and runs the API tests against it
+# make lint            checks format, static analysis and layering
+# make coverage        reports the lines that the tests reach
+# make bench           runs the benchmark, with BENCH_FLAGS
+# make install         installs under PREFIX and DESTDIR; see also `uninstall` and `deb`
+# make deps            installs the Debian packages for building, testing and linting
+#
+# `run`, `test`, `lint`, `coverage`, `bench` and `deb` first install the packages that they lack.
+# The other goals never install one.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
-MAKEFLAGS += --no-builtin-rules
+JOBS ?= 1
+SANITIZE_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += --jobs=$(JOBS)
+endif
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-WORKER_PACKAGES := jansson libpng libisal libseccomp zlib expat libjpeg libwebp libcrypto
+# What to build with. A folder that needs more adds to these lists in a fragment, NAME.mk.
+WORKER_PACKAGES := jansson libpng libisal zlib libseccomp expat libjpeg libwebp libcrypto
 DAEMON_PACKAGES := jansson libmicrohttpd libuv sqlite3 libcrypto
 TEST_PACKAGES := cmocka libcurl
 WORKER_LIBS = $(shell pkg-config --libs $(WORKER_PACKAGES)) -lm
 DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES)) -lm
 TEST_LIBS = $(shell pkg-config --libs $(TEST_PACKAGES)) $(WORKER_LIBS) $(DAEMON_LIBS)
 
+DEBIAN_PACKAGES := gcc g++ libc6-dev pkgconf libjansson-dev libpng-dev libisal-dev zlib1g-dev \
+    libseccomp-dev libexpat1-dev libjpeg62-turbo-dev libwebp-dev libssl-dev libmicrohttpd-dev \
+    libuv1-dev libsqlite3-dev
+TEST_DEBIAN_PACKAGES := libcmocka-dev libcurl4-openssl-dev curl
+LINT_DEBIAN_PACKAGES :=
+BENCH_DEBIAN_PACKAGES :=
+TEST_HELPERS := # files that the test programs need, made in each build
+TEST_SUITES := # goals that `make test` runs once, after the plain build
+LINTERS := # goals that `make lint` runs
+
 # Without contraction, every instruction set rounds alike and so draws the same pixels.
 COMMON_FLAGS := -D_GNU_SOURCE -I. -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra -Werror
 C_FLAGS = -std=gnu11 $(COMMON_FLAGS) -Wshadow -Wstrict-prototypes -Wvla
+CXX_FLAGS = -std=c++17 $(COMMON_FLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@
 
-sources = $(sort $(shell find $(wildcard $(1)) -name '*.c' -o -name '*.cpp'))
+FOLDERS := $(wildcard renderer protocol config server tests docker)
+files = $(sort $(shell find $(wildcard $(1)) -name node_modules -prune -o -name '$(2)' -print))
+sources = $(call files,$(1),*.c) $(call files,$(1),*.cpp)
 objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
+compile = $(1) $(2) -MMD -MP -c -o $@ $<
+ensure_packages = @config/packaging/ensure-packages $(sort $(1))
 
 # All but the two main functions goes into one archive, from which each program takes what it calls.
 LIBRARY_SOURCES := $(filter-out %/main.c,$(call sources,renderer protocol config server))
 LIBRARY := $(BUILD)/libfrustum.a
+PROGRAMS := $(BUILD)/frustumd $(BUILD)/frustum
 TEST_SUPPORT := $(BUILD)/libtestsupport.a
-TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(call sources,tests)))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(call files,tests,*_test.c))
 
-# A folder that needs more than the above says so in a fragment of its own.
-include $(sort $(shell find $(wildcard renderer protocol config server tests docker) -name '*.mk' -not -path '*/node_modules/*'))
+include $(call files,$(FOLDERS),*.mk)
 
-.PHONY: all test clean
-all: $(BUILD)/frustumd $(BUILD)/frustum
+.PHONY: all run deps build-deps test check coverage bench clean
+all: $(PROGRAMS)
 
 $(BUILD)/objects/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) -MMD -MP -c -o $@ $<
+	$(call compile,$(CC),$(C_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS))
 
 $(BUILD)/objects/%.o: %.cpp
 	@mkdir -p $(@D)
-	$(CXX) -std=c++17 $(COMMON_FLAGS) $(CPPFLAGS) $(CXXFLAGS) $(FILE_FLAGS) -MMD -MP -c -o $@ $<
+	$(call compile,$(CXX),$(CXX_FLAGS) $(CPPFLAGS) $(CXXFLAGS) $(FILE_FLAGS))
 
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 $(TEST_SUPPORT): $(call objects,$(call sources,tests/support))
@@ -60,8 +91,42 @@ $(BUILD)/tests/%_test: $(BUILD)/objects/tests/%_test.o $(TEST_SUPPORT) $(LIBRARY
 	@mkdir -p $(@D)
 	$(LINK) $^ $(TEST_LIBS)
 
-test: all $(TEST_PROGRAMS)
-	@set -e; for program in $(TEST_PROGRAMS); do FRUSTUM_TEST_BUILD=$(BUILD) $$program; done
+build-deps:
+	$(call ensure_packages,$(DEBIAN_PACKAGES))
+
+deps:
+	$(call ensure_packages,$(DEBIAN_PACKAGES) $(TEST_DEBIAN_PACKAGES) $(LINT_DEBIAN_PACKAGES))
+
+run: build-deps
+	@echo "Building, if need be..." && $(MAKE) --silent all
+	$(BUILD)/frustumd $(RUN_FLAGS)
+
+test:
+	$(call ensure_packages,$(DEBIAN_PACKAGES) $(TEST_DEBIAN_PACKAGES))
+	@$(MAKE) --silent --output-sync check $(TEST_SUITES)
+	@$(MAKE) --silent --output-sync check BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_FLAGS)'
+	@echo "All tests pass."
+
+# The test programs of one build. `make build/tests/unit/options_test.run` runs one of them.
+TEST_RUNS := $(TEST_PROGRAMS:=.run)
+.PHONY: $(TEST_RUNS) $(TEST_SUITES) $(LINTERS)
+check: $(TEST_RUNS)
+$(TEST_SUITES): $(PROGRAMS)
+$(TEST_RUNS): %.run: % $(PROGRAMS) $(TEST_HELPERS)
+	FRUSTUM_TEST_BUILD=$(BUILD) $< 2>&1
+
+coverage:
+	$(call ensure_packages,$(DEBIAN_PACKAGES) $(TEST_DEBIAN_PACKAGES) gcovr)
+	@rm -f $(call files,$(BUILD)/coverage/objects Makefile,*.gcda)
+	@$(MAKE) --silent --output-sync check BUILD=$(BUILD)/coverage \
+	    CFLAGS='-O1 --coverage -fprofile-update=atomic'
+	gcovr --exclude tests/ --exclude $(BUILD)/ --print-summary \
+	    --html-details $(BUILD)/coverage/index.html $(BUILD)/coverage/objects
+
+bench:
+	$(call ensure_packages,$(DEBIAN_PACKAGES) $(BENCH_DEBIAN_PACKAGES))
+	@$(MAKE) --silent all
+	FRUSTUM_TEST_BUILD=$(BUILD) tests/bench/run $(BENCH_FLAGS)
 
 clean:
 	rm -rf $(BUILD)
