@@ -41,7 +41,7 @@ static bool decode_utf16(Context *context, const char *file, Bytes raw, Bytes *t
 }
 
 bool text_decode(Context *context, const char *file, Bytes raw, Bytes *text) {
-    if (bytes_start_with(raw, "\xFF\xFE") || bytes_start_with(raw, "\xFE\xFF"))
+    if (text_is_utf16(raw))
         return decode_utf16(context, file, raw, text);
     *text = bytes_start_with(raw, "\xEF\xBB\xBF") ? (Bytes){raw.data + 3, raw.size - 3} : raw;
     return true;
@@ -110,17 +110,11 @@ void text_report_unexpected(const Text *text, const char *wanted) {
 }
 
 const uint8_t *text_find_line_end(const uint8_t *at, const uint8_t *end) {
-    typedef uint8_t Lanes __attribute__((vector_size(16)));
-    for (; end - at >= (ptrdiff_t)sizeof(Lanes); at += sizeof(Lanes)) {
-        Lanes bytes;
+    for (TextLanes bytes; (size_t)(end - at) >= sizeof bytes; at += sizeof bytes) {
         memcpy(&bytes, at, sizeof bytes);
-        Lanes found = (Lanes)((bytes == '\n') | (bytes == '\r'));
-        uint64_t halves[2];
-        memcpy(halves, &found, sizeof halves);
-        if (halves[0])
-            return at + __builtin_ctzll(le64toh(halves[0])) / 8;
-        if (halves[1])
-            return at + 8 + __builtin_ctzll(le64toh(halves[1])) / 8;
+        unsigned lane = first_true_lane((TextLanes)((bytes == '\n') | (bytes == '\r')));
+        if (lane < sizeof bytes)
+            return at + lane;
     }
     while (at < end && !is_line_end(*at))
         at++;

@@ -5,8 +5,16 @@
 #include "renderer/base/memory.h"
 #include "renderer/base/number.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 /* Loads the C library's UTF-16 converter. Call it before giving up the file system. */
 void text_preload(void);
+
+static inline bool text_is_utf16(Bytes raw) {
+    return bytes_start_with(raw, "\xFF\xFE") || bytes_start_with(raw, "\xFE\xFF");
+}
 
 /* Drops a byte-order mark. UTF-16 that has one is converted to UTF-8, in the context's memory;
  * anything else stays a view of `raw`. `file` is for the error. */
@@ -69,6 +77,22 @@ static inline bool text_skip_space(Text *text) {
 static inline bool text_line_is_done(Text *text) {
     text_skip_blanks(text);
     return text->at == text->end || is_line_end(*text->at) || *text->at == '#';
+}
+
+/* For scanning sixteen bytes at a time. */
+typedef uint8_t TextLanes __attribute__((vector_size(16)));
+
+/* The number of the first lane in which a comparison held, or 16. */
+static inline unsigned first_true_lane(TextLanes found) {
+#ifdef __SSE2__
+    return (unsigned)__builtin_ctz((unsigned)_mm_movemask_epi8((__m128i)found) | 1U << 16);
+#else
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    if (halves[0])
+        return (unsigned)__builtin_ctzll(le64toh(halves[0])) / 8;
+    return halves[1] ? 8 + (unsigned)__builtin_ctzll(le64toh(halves[1])) / 8 : 16;
+#endif
 }
 
 /* The first CR or LF, or `end`. */

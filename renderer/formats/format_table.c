@@ -1,0 +1,113 @@
+#include "renderer/formats/format_table.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+#include "renderer/base/text.h"
+#include "renderer/formats/assimp/assimp.h"
+
+/* Ours, with those that have a signature first. */
+static const Format *const FORMATS[] = {
+    &STL_FORMAT,
+};
+
+/* A format that is refused by name. It has this signature at this offset, if it has one. */
+typedef struct {
+    Format format;
+    const char *signature;
+    size_t offset;
+} Unreadable;
+
+#define UNREADABLE(title, endings, ...)                                                            \
+    { .format = {.name = (title), .extensions = (endings)}, __VA_ARGS__ }
+
+static const Unreadable UNREADABLES[] = {
+    UNREADABLE("STEP or IFC4", "step stp stpz p21", .signature = "ISO-10303-21"),
+    UNREADABLE("IGES", "iges igs", .signature = "S      1", .offset = 72),
+    UNREADABLE("IGES", "", .signature = "S0000001", .offset = 72),
+    UNREADABLE("USD", "usd usda usdz", .signature = "#usda"),
+    UNREADABLE("USD", "usdc", .signature = "PXR-USDC"),
+    UNREADABLE("Blender", "blend", .signature = "BLENDER"),
+    UNREADABLE("SketchUp", "skp",
+               .signature = "\xFF\xFE\xFF\x0E"
+                            "S"),
+    UNREADABLE("Rhino 3DM", "3dm", .signature = "3D Geometry File Format"),
+    UNREADABLE("AutoCAD DWG", "dwg", .signature = "AC10"),
+    UNREADABLE("VRML", "wrl vrml", .signature = "#VRML"),
+    UNREADABLE("Alembic", "abc", .signature = "Ogawa"),
+    UNREADABLE("Maya", "ma mb", .signature = "//Maya ASCII"),
+    UNREADABLE("VTK", "vtk vtp vtu", .signature = "# vtk DataFile"),
+    UNREADABLE("LAS", "las laz", .signature = "LASF"),
+    UNREADABLE("E57", "e57", .signature = "ASTM-E57"),
+    UNREADABLE("Draco", "drc", .signature = "DRACO"),
+    UNREADABLE("Parasolid", "x_t x_b", .signature = "**ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
+    UNREADABLE("G-code", "gcode gco", .signature = ";FLAVOR:"),
+    UNREADABLE("G-code", "bgcode", .signature = "GCDE"),
+    UNREADABLE("3ds Max, SolidWorks or Inventor", "max sldprt sldasm ipt iam",
+               .signature = "\xD0\xCF\x11\xE0"),
+    UNREADABLE("CATIA", "catpart catproduct", .signature = "V5_CFV2"),
+    UNREADABLE("Cinema 4D", "c4d", .signature = "C4DC4D", .offset = 1),
+    UNREADABLE("Fusion", "f3d f3z", .signature = NULL),
+    UNREADABLE("FreeCAD", "fcstd", .signature = NULL),
+    UNREADABLE("OpenSCAD", "scad", .signature = NULL),
+};
+
+/* Ours, then Assimp's, then those that are refused; NULL after the last. */
+static const Format *format_at(size_t index) {
+    if (index < COUNT_OF(FORMATS))
+        return FORMATS[index];
+    index -= COUNT_OF(FORMATS);
+    if (index < ASSIMP_FORMAT_COUNT)
+        return &ASSIMP_FORMATS[index];
+    index -= ASSIMP_FORMAT_COUNT;
+    return index < COUNT_OF(UNREADABLES) ? &UNREADABLES[index].format : NULL;
+}
+
+static bool list_has_word(const char *list, const char *word) {
+    Text text = text_of(NULL, NULL, bytes_of_string(list));
+    for (Bytes listed; (listed = text_word(&text)).size;)
+        if (word_is(listed, word))
+            return true;
+    return false;
+}
+
+bool path_has_extension(const char *path, const char *extensions) {
+    const char *point = strrchr(path_base_name(path), '.');
+    return point && list_has_word(extensions, point + 1);
+}
+
+const Format *format_by_name(const char *name) {
+    const Format *format;
+    for (size_t i = 0; (format = format_at(i)); i++)
+        if (strcasecmp(format->name, name) == 0 || list_has_word(format->extensions, name))
+            break;
+    return format;
+}
+
+const Format *format_by_extension(const char *path) {
+    const Format *format;
+    for (size_t i = 0; (format = format_at(i)); i++)
+        if (path_has_extension(path, format->extensions))
+            break;
+    return format;
+}
+
+const Format *format_by_content(Bytes bytes) {
+    const Format *format;
+    for (size_t i = 0; (format = format_at(i)); i++)
+        if (format->detect && format->detect(bytes))
+            return format;
+    for (const Unreadable *known = UNREADABLES; known < UNREADABLES + COUNT_OF(UNREADABLES);
+         known++)
+        if (known->signature && bytes.size > known->offset &&
+            bytes_start_with((Bytes){bytes.data + known->offset, bytes.size - known->offset},
+                             known->signature))
+            return &known->format;
+    return NULL;
+}
+
+void format_list_names(char *list, size_t size) {
+    const Format *format;
+    for (size_t i = 0, used = 0; used < size && (format = format_at(i)) && format->read; i++)
+        used += (size_t)snprintf(list + used, size - used, i ? ", %s" : "%s", format->name);
+}

@@ -1,0 +1,16 @@
+/* Every format that we know, and how to tell which one a file has. */
+#pragma once
+
+#include "renderer/formats/formats.h"
+
+/* Each is NULL if there is none. A format that is known but cannot be read has no `read`, and its
+ * name is the one that people use. */
+const Format *format_by_name(const char *name);
+const Format *format_by_extension(const char *path);
+const Format *format_by_content(Bytes bytes);
+
+/* The names of those that can be read, separated by commas. */
+void format_list_names(char *list, size_t size);
+
+/* Whether the path ends in a point and one of these, in any letter case. */
+bool path_has_extension(const char *path, const char *extensions);
