@@ -22,8 +22,6 @@ typedef struct {
     Error error;
     Warnings warnings;
 
-    uint64_t inflated_bytes; /* taken out of archives so far */
-
     Memory job_memory;
     Memory *memory; /* takes new allocations: `job_memory`, unless they are to outlive the job */
     uint64_t bytes_in_use, peak_bytes;        /* allocated through this context */

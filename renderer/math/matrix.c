@@ -56,6 +56,16 @@ Mat4 mat4_for_normals(Mat4 a) {
     return result;
 }
 
+Box mat4_apply_box(const Mat4 *a, Box box) {
+    if (box_is_empty(box))
+        return box;
+    Vec3 center = mat4_apply_point(a, box_center(box)), half = vec3_scale(box_size(box), 0.5);
+    Vec3 reach = {vec3_dot(vec3_abs(vec4_xyz(mat4_row(a, 0))), half),
+                  vec3_dot(vec3_abs(vec4_xyz(mat4_row(a, 1))), half),
+                  vec3_dot(vec3_abs(vec4_xyz(mat4_row(a, 2))), half)};
+    return (Box){vec3_sub(center, reach), vec3_add(center, reach)};
+}
+
 Mat4 mat4_translation(Vec3 offset) {
     return (Mat4){{{1, 0, 0, offset.x}, {0, 1, 0, offset.y}, {0, 0, 1, offset.z}, {0, 0, 0, 1}}};
 }

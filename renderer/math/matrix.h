@@ -20,6 +20,9 @@ double mat4_determinant3(Mat4 a);
  * flattening matrix too. */
 Mat4 mat4_for_normals(Mat4 a);
 
+/* The box around an affine image of a box. An empty one stays empty. */
+Box mat4_apply_box(const Mat4 *a, Box box);
+
 Mat4 mat4_translation(Vec3 offset);
 Mat4 mat4_scaling(Vec3 factors);
 /* By the right hand. Exact at multiples of 90 degrees. */

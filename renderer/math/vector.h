@@ -53,6 +53,25 @@ static inline Vec3 vec3_normalize(Vec3 v) {
     return length > 0 ? (Vec3){v.x / length, v.y / length, v.z / length} : v;
 }
 
+static inline Vec3 vec3_abs(Vec3 v) {
+    return (Vec3){fabs(v.x), fabs(v.y), fabs(v.z)};
+}
+
+/* a + factor * b */
+static inline Vec3 vec3_add_scaled(Vec3 a, Vec3 b, double factor) {
+    return vec3_add(a, vec3_scale(b, factor));
+}
+
+static inline Vec3 vec3_from_floats(const float xyz[3]) {
+    return (Vec3){xyz[0], xyz[1], xyz[2]};
+}
+
+static inline void vec3_to_floats(Vec3 v, float xyz[3]) {
+    xyz[0] = (float)v.x;
+    xyz[1] = (float)v.y;
+    xyz[2] = (float)v.z;
+}
+
 static inline bool vec3_is_finite(Vec3 v) {
     return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
 }

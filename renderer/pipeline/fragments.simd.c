@@ -1,0 +1,153 @@
+#include "renderer/pipeline/fragments.h"
+
+#include "renderer/shading/packed_color.h"
+
+/* Fainter than this, a translucent surface is left out of the data passes. */
+static const float FAINTEST_DATA = 0.02F;
+
+/* The mean place of each fragment's samples, in units. */
+static void find_centroids(const TileView *view, const Fragments *fragments, Floats *x, Floats *y) {
+    const SamplePattern *pattern = view->frame->pattern;
+    Ints samples = *(const Ints *)fragments->samples, sums = {0};
+    UNROLLED for (int i = 0; i < BLOCK_SAMPLES; i++) {
+        sums += ((samples & 1 << i) != 0) & (pattern->x[i] | pattern->y[i] << 8 | 1 << 16);
+    }
+    Words blocks = *(const Words *)fragments->blocks, rows = blocks / TILE_STRIDE;
+    Ints left = (Ints)(blocks - rows * TILE_STRIDE) * BLOCK_STEPS + view->column * TILE_STEPS;
+    Ints top = (Ints)rows * BLOCK_STEPS + view->row * TILE_STEPS;
+    Floats share = 1 / to_floats(sums >> 16);
+    *x = (to_floats(left) + to_floats(sums & 255) * share) * (float)(1 << STEP_SHIFT);
+    *y = (to_floats(top) + to_floats(sums >> 8 & 255) * share) * (float)(1 << STEP_SHIFT);
+}
+
+/* Layers come front to back, after the opaque surface, so the first that shows has the last word. */
+static void store_data(const Shader *shader, const Fragments *fragments, const Surface *surface,
+                       Shade *shade, Floats x, Floats y) {
+    const Frame *frame = shader->view->frame;
+    Picture *picture = frame->picture;
+    Triples half = triples_of(0.5F, 0.5F, 0.5F);
+    Words normals = pack_bytes(triples_saturate(triples_add(triples_mul(surface->normal, half), half)), floats_of(1));
+    shade->alpha = lanes_keep(shade->alpha > FAINTEST_DATA, floats_of(1));
+    for (int lane = 0; lane < fragments->count; lane++) {
+        uint32_t column = (uint32_t)x[lane] / UNITS_PER_CELL, row = (uint32_t)y[lane] / UNITS_PER_CELL;
+        if (shade->alpha[lane] == 0 || column >= picture->width || row >= picture->height)
+            continue;
+        size_t pixel = (size_t)row * picture->width + column;
+        if (picture->depth)
+            picture->depth[pixel] = (float)(-surface->position.z[lane] * frame->viewpoint.unit);
+        if (picture->normal)
+            picture->normal[pixel] = normals[lane];
+        if (picture->id)
+            picture->id[pixel] = (uint32_t)fragments->instance + 1;
+    }
+}
+
+static void store_colors(Tile *tile, const Fragments *fragments, Triples color) {
+    Words words = sample_from_color(color, sample_flags(fragments->run));
+    for (int lane = 0; lane < fragments->count; lane++) {
+        Ints *values = (Ints *)tile->blocks[fragments->blocks[lane]].value;
+        UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
+            Ints mask = mask_from_bits(fragments->samples[lane] >> i * LANES);
+            values[i] = ints_select(mask, ints_of((int32_t)words[lane]), values[i]);
+        }
+    }
+}
+
+static void shade_group(const Shader *shader, Fragments *fragments) {
+    if (fragments->count == 0)
+        return;
+    for (int lane = fragments->count; lane < LANES; lane++) {
+        fragments->values[lane] = fragments->values[0];
+        fragments->blocks[lane] = fragments->blocks[0];
+        fragments->samples[lane] = fragments->samples[0];
+    }
+    const TileView *view = shader->view;
+    Floats x, y;
+    find_centroids(view, fragments, &x, &y);
+    Surface surface;
+    Shade shade = PER_ISA(shade_fragments)(view->frame, fragments, x, y, &surface);
+    if (view->frame->is_data)
+        store_data(shader, fragments, &surface, &shade, x, y);
+    if (!shader->layer_depths)
+        store_colors(view->tile, fragments, shade.color);
+    for (int lane = 0; shader->layer_depths && lane < fragments->count; lane++)
+        PER_ISA(overlay_add)(shader, fragments, &shade, lane);
+    fragments->count = 0;
+}
+
+KERNEL_INLINE bool holds(const Fragments *fragments, uint32_t value) {
+    return value - fragments->first_value < fragments->value_count;
+}
+
+/* The group for a value's run. With too many runs open, the oldest is shaded early. */
+static Fragments *find_group(Shader *shader, uint32_t value) {
+    for (unsigned i = 0; i < MIN(shader->opened, OPEN_RUNS); i++)
+        if (holds(&shader->open[i], value))
+            return &shader->open[i];
+    Fragments *fragments = &shader->open[shader->opened % OPEN_RUNS];
+    if (shader->opened++ >= OPEN_RUNS)
+        shade_group(shader, fragments);
+
+    const Frame *frame = shader->view->frame;
+    fragments->instance = stage_find_instance(frame->stage, value - 1);
+    Placement placement = frame->stage->placements[fragments->instance];
+    fragments->shape = placement.prop->shape;
+    fragments->run = prop_find_run(placement.prop, value - 1 - placement.first_id);
+    fragments->first_value = placement.first_id + fragments->run->first_id + 1;
+    fragments->value_count = fragments->run->count;
+    fragments->transforms = instance_transforms(&frame->stage->model->instances.items[fragments->instance],
+                                                &frame->screen_from_world, &frame->viewpoint);
+    fragments->count = 0;
+    return fragments;
+}
+
+void PER_ISA(shader_start)(Shader *shader, const TileView *view, const float (*layer_depths)[BLOCK_SAMPLES]) {
+    shader->view = view;
+    shader->layer_depths = layer_depths;
+    shader->opened = 0;
+    shader->latest = shader->open;
+    shader->latest->first_value = shader->latest->value_count = 0;
+}
+
+void PER_ISA(shader_add_block)(Shader *shader, uint32_t block, const uint32_t values[BLOCK_SAMPLES]) {
+    Ints vectors[BLOCK_VECTORS];
+    unsigned waiting = 0;
+    UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
+        vectors[i] = ((const Ints *)values)[i];
+        waiting |= mask_bits(vectors[i] > 0) << i * LANES;
+    }
+    int samples = shader->view->frame->samples;
+    while (waiting) {
+        int first = __builtin_ctz(waiting);
+        uint32_t value = values[first];
+        unsigned alike = 0;
+        UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
+            alike |= mask_bits(vectors[i] == (int32_t)value) << i * LANES;
+        }
+        alike &= ((1U << samples) - 1) << (first & -samples);
+        waiting &= ~alike;
+
+        if (!holds(shader->latest, value))
+            shader->latest = find_group(shader, value);
+        Fragments *fragments = shader->latest;
+        int lane = fragments->count++;
+        fragments->values[lane] = value;
+        fragments->blocks[lane] = block;
+        fragments->samples[lane] = alike;
+        if (lane + 1 == LANES)
+            shade_group(shader, fragments);
+    }
+}
+
+void PER_ISA(shader_flush)(Shader *shader) {
+    for (unsigned i = 0; i < MIN(shader->opened, OPEN_RUNS); i++)
+        shade_group(shader, &shader->open[i]);
+}
+
+void PER_ISA(shade_tile)(const TileView *view) {
+    Shader shader;
+    PER_ISA(shader_start)(&shader, view, NULL);
+    for (uint32_t block = 0; block < BLOCKS_IN_TILE; block++)
+        PER_ISA(shader_add_block)(&shader, block, view->tile->blocks[block].value);
+    PER_ISA(shader_flush)(&shader);
+}

@@ -1,0 +1,43 @@
+/* The vector code's entry points. There is one table for each instruction set. */
+#pragma once
+
+#include "renderer/pipeline/batch.h"
+#include "renderer/pipeline/finish.h"
+
+/* A tile and its place on the screen. */
+typedef struct {
+    const Frame *frame;
+    int column, row;
+    Tile *tile;
+    Overlay *overlay; /* NULL unless something translucent touches it */
+} TileView;
+
+/* Vertices of one instance to be lit for a dump, all with one look. */
+typedef struct {
+    const Stage *stage;
+    const Viewpoint *viewpoint;
+    const Transforms *transforms;
+    const Shape *shape;
+    const Run *run;
+} Illumination;
+
+struct Kernels {
+    /* Raises each reach[i] to the greatest directions[i] . p over the used vertices in the range. */
+    void (*measure_reach)(const Mesh *mesh, uint32_t first, uint32_t count,
+                          const float directions[][3], size_t direction_count, float *reach);
+
+    /* The pipeline, in order. */
+    bool (*project_batch)(const Frame *frame, Band band, Batch *batch);
+    void (*clear_tile)(Tile *tile);
+    bool (*rasterize)(const TileView *view, const Batch *batch, const uint32_t *binned, size_t count);
+    void (*shade_tile)(const TileView *view);
+    void (*blend_tile)(const TileView *view);
+    uint32_t (*resolve_tile)(const TileView *view); /* tells how many pixels are covered */
+    void (*occlude_row)(const Finish *finish, int y);
+    void (*compose_row)(const Finish *finish, int y);
+
+    void (*illuminate)(const Illumination *illumination, const VertexQuery *queries, size_t count,
+                       Color *colors);
+};
+
+const Kernels *kernels_for(InstructionSet wanted);

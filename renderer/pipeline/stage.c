@@ -1,0 +1,207 @@
+#include "renderer/pipeline/stage.h"
+
+#include "renderer/base/pointer_map.h"
+#include "renderer/pipeline/fit.h"
+#include "renderer/pipeline/texturing.h"
+#include "renderer/pipeline/tile.h"
+
+typedef struct {
+    Context *context;
+    Stage *stage;
+    PointerMap shapes, props, looks, textures;
+    char bare_keys[BARE_KIND_COUNT]; /* their addresses stand for the missing materials */
+} Builder;
+
+static TextureUse *use_texture(Builder *builder, Texture *texture) {
+    TextureUse *use = pointer_map_get(&builder->textures, texture, NULL);
+    if (use)
+        return use;
+    use = NEW_ZEROED(builder->context, TextureUse, 1);
+    if (!use || !pointer_map_put(builder->context, &builder->textures, texture, NULL, use) ||
+        !array_push(builder->context, &builder->stage->textures, use))
+        return NULL;
+    use->texture = texture;
+    return use;
+}
+
+static bool look_samples(const Look *look, MapKind kind, bool has_own_lights) {
+    if (kind == MAP_COLOR || kind == MAP_OPACITY)
+        return true;
+    if (look->material.kind == MATERIAL_UNLIT)
+        return false;
+    return !has_own_lights || kind == MAP_EMISSION || kind == MAP_NORMAL;
+}
+
+static const Look *find_look(Builder *builder, const Material *material, BareKind bare) {
+    const void *key = material ? (const void *)material : &builder->bare_keys[bare];
+    Look *look = pointer_map_get(&builder->looks, key, NULL);
+    if (look)
+        return look;
+    look = NEW(builder->context, Look, 1);
+    if (!look || !pointer_map_put(builder->context, &builder->looks, key, NULL, look))
+        return NULL;
+    bool has_own_lights = builder->stage->model->lights.count > 0;
+    *look = look_from_material(material, bare, &builder->stage->options, has_own_lights);
+    for (MapKind kind = 0; kind < MAP_COUNT; kind++) {
+        Texture *texture = look->material.maps[kind].texture;
+        if (!texture || !look_samples(look, kind, has_own_lights))
+            continue;
+        look->textures[kind] = use_texture(builder, texture);
+        if (!look->textures[kind])
+            return NULL;
+        look->textures[kind]->is_wanted[look_texel_kind(look, kind)] = true;
+        look->is_textured = true;
+    }
+    return look;
+}
+
+/* The prop that is being built, and the material that replaces its mesh's own, if any. */
+typedef struct {
+    Builder *builder;
+    Prop *prop;
+    const Material *replacement;
+} Dressing;
+
+static bool push_run(const Dressing *dressing, Run run) {
+    Prop *prop = dressing->prop;
+    run.first_id = prop->id_count;
+    prop->id_count = (uint32_t)MIN((uint64_t)prop->id_count + run.count, UINT32_MAX);
+    return run.look && array_push(dressing->builder->context, &prop->runs, run);
+}
+
+static bool add_run(const Dressing *dressing, Run run, const Material *material) {
+    if (run.count == 0)
+        return true;
+    const Shape *shape = dressing->prop->shape;
+    const Mesh *mesh = shape->mesh;
+    bool is_face = run.kind == PRIMITIVE_TRIANGLE;
+    bool has_normal = is_face || (run.kind == PRIMITIVE_POINT && mesh->triangle_count == 0 &&
+                                  shape->normals.values && !shape->normals.indices);
+    run.has_colors = mesh->colors.values && !dressing->replacement && (is_face || !mesh->colors.indices);
+    BareKind bare = run.has_colors ? BARE_COLORED : has_normal ? BARE_SURFACE : BARE_STROKE;
+    run.look = find_look(dressing->builder, dressing->replacement ? dressing->replacement : material, bare);
+    if (!run.look)
+        return false;
+    run.is_lit = has_normal && run.look->material.kind != MATERIAL_UNLIT;
+    run.is_plain = !run.has_colors && !run.look->is_textured && !run.look->is_translucent &&
+                   (!run.is_lit || (run.look->is_matte && !shape->normals.values));
+    for (int set = 0; set < 2 && run.look->is_textured; set++)
+        run.uv_lengths[set] = run_uv_length(mesh, &run, set);
+    return push_run(dressing, run);
+}
+
+/* The triangles, or the edges, of each stretch of polygons that shares a material. */
+static bool add_polygon_runs(const Dressing *dressing, bool as_edges) {
+    const Shape *shape = dressing->prop->shape;
+    const Mesh *mesh = shape->mesh;
+    uint32_t part_count = dressing->replacement ? 0 : mesh->part_count, first = 0;
+    const Material *material = NULL;
+    for (uint32_t part = 0; part <= part_count; part++) {
+        uint32_t end = part < part_count ? mesh->parts[part].first_polygon : mesh->polygon_count;
+        uint32_t (*start_of)(const Mesh *, uint32_t) = as_edges ? mesh_polygon_start : mesh_first_triangle;
+        Run run = {.kind = as_edges ? PRIMITIVE_LINE : PRIMITIVE_TRIANGLE,
+                   .first = start_of(mesh, first),
+                   .count = start_of(mesh, end) - start_of(mesh, first),
+                   .vertices = as_edges ? shape->edges : mesh->triangles,
+                   .faces = as_edges ? shape->edge_faces : NULL};
+        if (!add_run(dressing, run, material ? material : mesh->material))
+            return false;
+        material = part < part_count ? mesh->parts[part].material : NULL;
+        first = end;
+    }
+    return true;
+}
+
+static bool add_outline_run(const Dressing *dressing) {
+    const Shape *shape = dressing->prop->shape;
+    Run run = {.kind = PRIMITIVE_LINE,
+               .count = mesh_polygon_start(shape->mesh, shape->mesh->polygon_count),
+               .vertices = shape->edges,
+               .faces = shape->edge_faces,
+               .look = find_look(dressing->builder, NULL, BARE_EDGE),
+               .is_plain = true};
+    return run.count == 0 || push_run(dressing, run);
+}
+
+static bool add_runs(const Dressing *dressing, Style style) {
+    const Shape *shape = dressing->prop->shape;
+    const Mesh *mesh = shape->mesh;
+    if (style == STYLE_POINTS) {
+        Run points = {PRIMITIVE_POINT, .count = shape->used_count, .vertices = shape->used_vertices};
+        return add_run(dressing, points, mesh->material);
+    }
+    Run lines = {PRIMITIVE_LINE, .count = mesh->line_count, .vertices = mesh->lines};
+    Run points = {PRIMITIVE_POINT, .count = mesh->point_count, .vertices = mesh->points};
+    return add_polygon_runs(dressing, style == STYLE_WIREFRAME) &&
+           (style != STYLE_EDGES || add_outline_run(dressing)) &&
+           add_run(dressing, lines, mesh->material) && add_run(dressing, points, mesh->material);
+}
+
+static const Prop *find_prop(Builder *builder, const Instance *instance) {
+    Context *context = builder->context;
+    const DrawOptions *options = &builder->stage->options;
+    const Material *replacement = options->material ? options->material : instance->material;
+    Prop *prop = pointer_map_get(&builder->props, instance->mesh, replacement);
+    if (prop)
+        return prop;
+    const Shape *shape = pointer_map_get(&builder->shapes, instance->mesh, NULL);
+    if (!shape) {
+        shape = shape_prepare(context, instance->mesh, options);
+        if (!pointer_map_put(context, &builder->shapes, instance->mesh, NULL, shape))
+            return NULL;
+    }
+    prop = NEW_ZEROED(context, Prop, 1);
+    if (!prop || !pointer_map_put(context, &builder->props, instance->mesh, replacement, prop))
+        return NULL;
+    prop->shape = shape;
+    return add_runs(&(Dressing){builder, prop, replacement}, options->style) ? prop : NULL;
+}
+
+static bool place_instance(Builder *builder, size_t index) {
+    Stage *stage = builder->stage;
+    const Prop *prop = find_prop(builder, &stage->model->instances.items[index]);
+    if (!prop)
+        return false;
+    if (prop->id_count >= SAMPLE_IS_COLOR - 1 - stage->id_count)
+        return fail(builder->context, ERROR_TOO_COMPLEX,
+                    "A picture holds at most two billion triangles, lines and points. Simplify the "
+                    "model, or use the solid style.");
+    stage->placements[index] = (Placement){prop, stage->id_count};
+    stage->id_count += prop->id_count;
+    for (size_t i = 0; i < prop->runs.count; i++) {
+        const Run *run = &prop->runs.items[i];
+        stage->counts[run->kind] += run->count;
+        stage->has_translucent |= run->look->is_translucent;
+        stage->has_deferred |= !run->is_plain;
+        stage->has_lit |= run_takes_occlusion(run);
+    }
+    return true;
+}
+
+Stage *stage_prepare(Context *context, const Model *model, const DrawOptions *options) {
+    Stage *stage = NEW(context, Stage, 1);
+    Placement *placements = NEW(context, Placement, model->instances.count);
+    if (!stage || !placements)
+        return NULL;
+    *stage = (Stage){
+        .model = model, .options = *options, .box = model_box(model), .placements = placements};
+    Builder builder = {.context = context, .stage = stage};
+    for (size_t i = 0; i < model->instances.count; i++)
+        if (!place_instance(&builder, i))
+            return NULL;
+    return stage;
+}
+
+size_t stage_find_instance(const Stage *stage, uint32_t id) {
+    size_t low = 0;
+    for (size_t count = stage->model->instances.count; count > 1; count -= count / 2)
+        low += stage->placements[low + count / 2].first_id <= id ? count / 2 : 0;
+    return low;
+}
+
+const Run *prop_find_run(const Prop *prop, uint32_t id) {
+    const Run *low = prop->runs.items;
+    for (size_t count = prop->runs.count; count > 1; count -= count / 2)
+        low += low[count / 2].first_id <= id ? count / 2 : 0;
+    return low;
+}
