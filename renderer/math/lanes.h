@@ -35,7 +35,12 @@
 #endif
 
 #define KERNEL_INLINE static inline __attribute__((always_inline))
+/* Sanitizers instrument a loop's condition, after which GCC cannot unroll it and says so. */
+#ifdef __SANITIZE_ADDRESS__
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 /* Any array of 32-bit numbers may be read as these. A comparison gives Ints of -1 and 0: a mask. */
 typedef float Floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
@@ -145,8 +150,10 @@ KERNEL_INLINE Ints ints_max(Ints a, Ints b) {
 #endif
 }
 
-/* The depth test: where `outside` is not negative and z is at least *depth, stores z and the value. */
-KERNEL_INLINE void lanes_take_nearer(Ints outside, Floats z, Ints value, Floats *depth, Ints *values) {
+/* The depth test: where `outside` is not negative and z is at least *depth, stores z and the value.
+ */
+KERNEL_INLINE void lanes_take_nearer(Ints outside, Floats z, Ints value, Floats *depth,
+                                     Ints *values) {
 #if LANES == 16
     __mmask16 inside = _mm512_cmpge_epi32_mask((__m512i)outside, _mm512_setzero_si512());
     __mmask16 wins = _mm512_mask_cmp_ps_mask(inside, z, *depth, _CMP_GE_OQ);
@@ -203,7 +210,8 @@ KERNEL_INLINE Ints lanes_floor(Floats value) {
     return (Ints)((Words)truncated + (Words)(to_floats(truncated) > value));
 }
 
-/* For positive values. The mantissa m is brought near 1, where ln m = 2 atanh((m - 1) / (m + 1)). */
+/* For positive values. The mantissa m is brought near 1, where ln m = 2 atanh((m - 1) / (m + 1)).
+ */
 KERNEL_INLINE Floats lanes_log2(Floats value) {
     Ints exponent = (Ints)((Words)value - (Words)floats_of((float)M_SQRT1_2)) >> 23;
     Floats mantissa = (Floats)((Words)value - ((Words)exponent << 23));
@@ -218,7 +226,8 @@ KERNEL_INLINE Floats lanes_exp2(Floats value) {
     Ints whole = lanes_floor(value);
     Floats f = value - to_floats(whole);
     return (Floats)((whole + 127) << 23) *
-           (1.0000037F + f * (0.69296634F + f * (0.24163794F + f * (0.05169068F + f * 0.01369768F))));
+           (1.0000037F +
+            f * (0.69296634F + f * (0.24163794F + f * (0.05169068F + f * 0.01369768F))));
 }
 
 KERNEL_INLINE Triples triples_of(float x, float y, float z) {
@@ -299,5 +308,6 @@ KERNEL_INLINE Triples transform_direction(const float rows[3][4], Triples v) {
 }
 
 KERNEL_INLINE Triples transform_point(const float rows[3][4], Triples p) {
-    return (Triples){{row_on_point(rows[0], p), row_on_point(rows[1], p), row_on_point(rows[2], p)}};
+    return (Triples){
+        {row_on_point(rows[0], p), row_on_point(rows[1], p), row_on_point(rows[2], p)}};
 }

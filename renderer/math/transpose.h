@@ -32,7 +32,8 @@ KERNEL_INLINE Quad load_quad(const void *address, int count) {
         return _mm_maskload_ps(address, _mm_set_epi32(0, -1, -1, -1));
 #endif
     const float __attribute__((aligned(1), may_alias)) *floats = address;
-    return count == 4 ? *(const Quad *)address : (Quad){floats[0], floats[1], count > 2 ? floats[2] : 0};
+    return count == 4 ? *(const Quad *)address
+                      : (Quad){floats[0], floats[1], count > 2 ? floats[2] : 0};
 }
 
 /* Quad g of the result is quads[g * step]. */
@@ -49,16 +50,16 @@ KERNEL_INLINE Floats join_quads(const Quad *quads, int step) {
 }
 
 /* Fills columns[0] to [3] from the `count` floats at `address`, an expression in `lane`. */
-#define GATHER(columns, count, address) \
-    do { \
-        Quad gathered[LANES]; \
-        UNROLLED for (int lane = 0; lane < LANES; lane++) { \
-            gathered[lane] = load_quad(address, count); \
-        } \
-        UNROLLED for (int column = 0; column < 4; column++) { \
-            (columns)[column] = join_quads(gathered + column, 4); \
-        } \
-        transpose_quads(columns); \
+#define GATHER(columns, count, address)                                                            \
+    do {                                                                                           \
+        Quad gathered[LANES];                                                                      \
+        UNROLLED for (int lane = 0; lane < LANES; lane++) {                                        \
+            gathered[lane] = load_quad(address, count);                                            \
+        }                                                                                          \
+        UNROLLED for (int quad_row = 0; quad_row < 4; quad_row++) {                                \
+            (columns)[quad_row] = join_quads(gathered + quad_row, 4);                              \
+        }                                                                                          \
+        transpose_quads(columns);                                                                  \
     } while (0)
 
 KERNEL_INLINE Triples triples_from_columns(const Floats columns[4]) {

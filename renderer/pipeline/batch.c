@@ -6,7 +6,8 @@ typedef struct {
 
 static TileRange tile_range(const Piece *piece) {
     uint32_t tiles = piece->tiles;
-    return (TileRange){(uint8_t)tiles, (uint8_t)(tiles >> 8), (uint8_t)(tiles >> 16), (uint8_t)(tiles >> 24)};
+    return (TileRange){(uint8_t)tiles, (uint8_t)(tiles >> 8), (uint8_t)(tiles >> 16),
+                       (uint8_t)(tiles >> 24)};
 }
 
 /* Neighbouring pieces mostly share their tiles, and are then handled together. */

@@ -3,8 +3,8 @@
 
 #include "renderer/pipeline/frame.h"
 
-/* What is left of a primitive on the screen: a triangle, clockwise, in units and nearness. A line is
- * two of them. A point has its centre first, and then the corners of its box. */
+/* What is left of a primitive on the screen: a triangle, clockwise, in units and nearness. A line
+ * is two of them. A point has its centre first, and then the corners of its box. */
 typedef struct {
     int32_t x0, y0;
     float z0;

@@ -8,7 +8,8 @@ static const float OPAQUE_ENOUGH = 1 / 4096.0F;
 /* From this alpha a layer counts as the surface for ambient occlusion. */
 static const float SOLID_ENOUGH = 0.75F;
 
-void PER_ISA(overlay_add)(const Shader *shader, const Fragments *fragments, const Shade *shade, int lane) {
+void PER_ISA(overlay_add)(const Shader *shader, const Fragments *fragments, const Shade *shade,
+                          int lane) {
     uint32_t index = fragments->blocks[lane];
     OverlayBlock *block = &shader->view->overlay->blocks[index];
     SampleBlock *opaque = &shader->view->tile->blocks[index];
@@ -23,7 +24,8 @@ void PER_ISA(overlay_add)(const Shader *shader, const Fragments *fragments, cons
         *clearness -= arriving * alpha;
         if (alpha >= SOLID_ENOUGH) {
             Floats depth = ((const Floats *)shader->layer_depths[index])[i];
-            lanes_take_nearer(~mask, depth, ints_of((int32_t)(SAMPLE_IS_COLOR | sample_flags(fragments->run))),
+            lanes_take_nearer(~mask, depth,
+                              ints_of((int32_t)(SAMPLE_IS_COLOR | sample_flags(fragments->run))),
                               (Floats *)opaque->depth + i, (Ints *)block->solid + i);
         }
     }
@@ -68,8 +70,10 @@ static void merge_block(OverlayBlock *overlay, SampleBlock *block) {
     for (int i = 0; i < BLOCK_VECTORS; i++) {
         Words opaque = ((Words *)block->value)[i], solid = ((Words *)overlay->solid)[i];
         Floats clearness = ((Floats *)overlay->clearness)[i];
-        Triples front = {{((Floats *)overlay->color[0])[i], ((Floats *)overlay->color[1])[i], ((Floats *)overlay->color[2])[i]}};
-        Triples color = triples_add_scaled(front, color_from_sample(opaque), clearness * (1 / SAMPLE_WHITE));
+        Triples front = {{((Floats *)overlay->color[0])[i], ((Floats *)overlay->color[1])[i],
+                          ((Floats *)overlay->color[2])[i]}};
+        Triples color =
+            triples_add_scaled(front, color_from_sample(opaque), clearness * (1 / SAMPLE_WHITE));
         Floats alpha = lanes_select(opaque == 0, 1 - clearness, floats_of(1));
         Words flags = (Words)ints_select(solid != 0, (Ints)solid, (Ints)opaque) & SAMPLE_IS_EXACT;
         ((Words *)block->value)[i] = sample_from_color(triples_scale(color, 1 / alpha), 0) | flags;

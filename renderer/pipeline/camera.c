@@ -10,8 +10,9 @@ typedef struct {
 } Bearing;
 
 static const Bearing VIEW_BEARINGS[] = {
-    [VIEW_NONE] = {35, 25},   [VIEW_FRONT] = {0, 0},  [VIEW_BACK] = {180, 0},
-    [VIEW_LEFT] = {-90, 0},   [VIEW_RIGHT] = {90, 0}, [VIEW_TOP] = {0, 90},
+    [VIEW_NONE] = {35, 25},   [VIEW_FRONT] = {0, 0},
+    [VIEW_BACK] = {180, 0},   [VIEW_LEFT] = {-90, 0},
+    [VIEW_RIGHT] = {90, 0},   [VIEW_TOP] = {0, 90},
     [VIEW_BOTTOM] = {0, -90}, [VIEW_ISO] = {45, 35.264389682754654},
 };
 
@@ -30,8 +31,9 @@ static bool has_matrix(const Mat4 *matrix) {
 static Axes axes_at_bearing(const CameraOptions *options, Vec3 up) {
     Bearing bearing = VIEW_BEARINGS[options->view];
     Axes front = axes_from_up(up);
-    Mat4 turn = mat4_mul(mat4_rotation(front.up, given_or(options->azimuth, bearing.azimuth)),
-                         mat4_rotation(front.right, -given_or(options->elevation, bearing.elevation)));
+    Mat4 turn =
+        mat4_mul(mat4_rotation(front.up, given_or(options->azimuth, bearing.azimuth)),
+                 mat4_rotation(front.right, -given_or(options->elevation, bearing.elevation)));
     return (Axes){mat4_apply_direction(&turn, front.right), mat4_apply_direction(&turn, front.up),
                   mat4_apply_direction(&turn, front.back)};
 }
@@ -124,7 +126,8 @@ static bool place(const Subject *subject, const CameraOptions *options, Camera *
             return fail(context, ERROR_BAD_OPTION,
                         "eye and target are the same point. Move one of them.");
         if (has_no_aim)
-            camera->target = vec3_add_scaled(camera->eye, axes_from_up(camera->up).back, -subject->size);
+            camera->target =
+                vec3_add_scaled(camera->eye, axes_from_up(camera->up).back, -subject->size);
     } else {
         return place_by_bearing(subject, options, camera);
     }
@@ -152,7 +155,8 @@ static bool fit_depth_range(const Subject *subject, Box box, Camera *cameras) {
     }
     double margin = 0.01 * fmax(vec3_length(box_size(seen)), 1e-3 * subject->size);
     double far = given_or(cameras->far, fmax(-seen.min.z, 0) + margin);
-    double near = given_or(cameras->near, fmax(-seen.max.z - margin, 1e-5 * fmin(far, margin * 100)));
+    double near =
+        given_or(cameras->near, fmax(-seen.max.z - margin, 1e-5 * fmin(far, margin * 100)));
     if (near >= far && isnan(cameras->far))
         far = near + fmax(fabs(near), margin);
     if (near >= far && isnan(cameras->near))

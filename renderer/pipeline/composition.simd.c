@@ -37,7 +37,8 @@ static Floats shadow_at(const Shadow *shadow, Floats u, Floats v) {
     Floats upper[4], lower[4], across = x - to_floats(column);
     GATHER(upper, 2, shadow->darkness + at[lane]);
     GATHER(lower, 2, shadow->darkness + at[lane] + SHADOW_SIDE);
-    return lanes_mix(lanes_mix(upper[0], upper[1], across), lanes_mix(lower[0], lower[1], across), y - to_floats(row));
+    return lanes_mix(lanes_mix(upper[0], upper[1], across), lanes_mix(lower[0], lower[1], across),
+                     y - to_floats(row));
 }
 
 /* Lines one pixel wide at each whole number, which fade where they would crowd. */
@@ -63,16 +64,19 @@ static Shade ground_at(const Finish *finish, int x, int y) {
         return (Shade){0};
     Floats darkness = finish->shadow ? shadow_at(finish->shadow, u, v) : floats_of(0), grid = {0};
     if (finish->grid_spacing > 0)
-        grid = GRID_ALPHA * lanes_max(grid_lines(finish, 0, u, per_w), grid_lines(finish, 1, v, per_w)) *
+        grid = GRID_ALPHA *
+               lanes_max(grid_lines(finish, 0, u, per_w), grid_lines(finish, 1, v, per_w)) *
                lanes_smoothstep((0.5F - lanes_sqrt(u * u + v * v)) * 5);
     const Picture *picture = finish->frame->picture;
     Floats fade = border_fade(pixel.x, picture->width) * border_fade(pixel.y, picture->height);
     Floats grey = lanes_keep(is_on, GRID_GREY * grid * (1 - darkness) * fade);
-    return (Shade){{{grey, grey, grey}}, lanes_keep(is_on, (darkness + grid * (1 - darkness)) * fade)};
+    return (Shade){{{grey, grey, grey}},
+                   lanes_keep(is_on, (darkness + grid * (1 - darkness)) * fade)};
 }
 
 KERNEL_INLINE Shade over(Shade front, Shade back) {
-    return (Shade){triples_add_scaled(front.color, back.color, 1 - front.alpha), front.alpha + back.alpha * (1 - front.alpha)};
+    return (Shade){triples_add_scaled(front.color, back.color, 1 - front.alpha),
+                   front.alpha + back.alpha * (1 - front.alpha)};
 }
 
 void PER_ISA(compose_row)(const Finish *finish, int y) {
@@ -88,7 +92,9 @@ void PER_ISA(compose_row)(const Finish *finish, int y) {
             store_some(at, empty, width - x);
             continue;
         }
-        Floats alpha = byte_channel(pixels, 3), light = finish->occlusion ? alpha * openness(finish, x, y) : alpha;
+        Floats alpha = byte_channel(pixels, 3), light = alpha;
+        if (finish->occlusion)
+            light *= openness(finish, x, y);
         Shade shade = {triples_scale(linear_from_pixels(pixels), light), alpha};
         if (finish->has_ground)
             shade = over(shade, ground_at(finish, x, y));

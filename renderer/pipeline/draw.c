@@ -33,7 +33,9 @@ static bool draw_data(Context *context, const Stage *stage, const Camera *camera
     if (!load_textures(&frame) || !schedule_frame(&frame))
         return false;
     for (size_t i = 0; i < area; i++)
-        picture->covered_pixels += picture->id ? picture->id[i] != 0 : picture->normal ? picture->normal[i] != 0 : picture->depth[i] != 0;
+        picture->covered_pixels += picture->id       ? picture->id[i] != 0
+                                   : picture->normal ? picture->normal[i] != 0
+                                                     : picture->depth[i] != 0;
     return true;
 }
 
@@ -47,7 +49,8 @@ static bool prepare_ground(Context *context, Stage *stage, Vec3 up) {
         return true;
     Camera from_below = shadow_camera(&shadow->ground);
     Picture depths = {.width = SHADOW_SIDE, .height = SHADOW_SIDE};
-    if (!draw_data(context, stage, &from_below, PASS_DEPTH, &depths) || !shadow_from_depths(context, depths.depth, shadow))
+    if (!draw_data(context, stage, &from_below, PASS_DEPTH, &depths) ||
+        !shadow_from_depths(context, depths.depth, shadow))
         return false;
     picture_free(context, &depths);
     return true;
@@ -60,15 +63,17 @@ static bool draw_color(Context *context, Stage *stage, const Camera *camera, Pic
         (has_ground && !prepare_ground(context, stage, camera->up)))
         return false;
     picture->covered_pixels = 0;
-    picture->color = NEW(context, uint32_t, (size_t)picture->width *picture->height);
-    return picture->color && load_textures(&frame) && finish_prepare(&frame) && schedule_frame(&frame) &&
+    picture->color = NEW(context, uint32_t, (size_t)picture->width * picture->height);
+    return picture->color && load_textures(&frame) && finish_prepare(&frame) &&
+           schedule_frame(&frame) &&
            finish_picture(&frame, camera, has_ground ? &stage->shadow : NULL);
 }
 
 bool stage_draw(Context *context, Stage *stage, const Camera *camera, Picture *picture) {
     const DrawOptions *options = &stage->options;
     *picture = (Picture){.width = options->width, .height = options->height};
-    if (((options->passes & ~(unsigned)PASS_COLOR) && !draw_data(context, stage, camera, options->passes, picture)) ||
+    if (((options->passes & ~(unsigned)PASS_COLOR) &&
+         !draw_data(context, stage, camera, options->passes, picture)) ||
         ((options->passes & PASS_COLOR) && !draw_color(context, stage, camera, picture)))
         return false;
     if (picture->covered_pixels == 0)

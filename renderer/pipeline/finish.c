@@ -23,12 +23,14 @@ static size_t relief_start(const Relief *relief) {
 bool finish_prepare(Frame *frame) {
     const Stage *stage = frame->stage;
     Switch wanted = stage->options.ao;
-    if (!stage->has_lit || wanted == SWITCH_OFF || (wanted == SWITCH_AUTO && stage->model->lights.count > 0))
+    if (!stage->has_lit || wanted == SWITCH_OFF ||
+        (wanted == SWITCH_AUTO && stage->model->lights.count > 0))
         return true;
     /* The margin after one row is the margin before the next. */
     Relief *relief = &frame->relief;
     relief->margin = (int)occlusion_radius(frame) + 2;
-    relief->stride = (frame->picture->width + (size_t)relief->margin + WIDEST_VECTOR) | WIDEST_VECTOR;
+    relief->stride =
+        (frame->picture->width + (size_t)relief->margin + WIDEST_VECTOR) | WIDEST_VECTOR;
     float *plane = NEW_ZEROED(frame->context, float, relief_size(frame));
     relief->origin = plane ? plane + relief_start(relief) : NULL;
     return plane != NULL;
@@ -82,8 +84,10 @@ static void place_ground(Finish *finish, const Ground *ground) {
     if (frame->stage->options.grid) {
         double spacing = grid_spacing(ground->side);
         finish->grid_spacing = (float)(spacing / ground->side);
-        finish->grid_offset[0] = (float)fmod(vec3_dot(ground->center, ground->axes.right) / spacing, 1);
-        finish->grid_offset[1] = (float)fmod(vec3_dot(ground->center, ground->axes.back) / spacing, 1);
+        finish->grid_offset[0] =
+            (float)fmod(vec3_dot(ground->center, ground->axes.right) / spacing, 1);
+        finish->grid_offset[1] =
+            (float)fmod(vec3_dot(ground->center, ground->axes.back) / spacing, 1);
     }
 }
 
@@ -101,8 +105,9 @@ static void do_rows(void *shared, size_t task, unsigned thread) {
 }
 
 static bool for_each_row(const Finish *finish, void (*kernel)(const Finish *, int)) {
-    return parallel_for(finish->frame->context, howmany(finish->frame->picture->height, ROWS_PER_TASK),
-                        do_rows, &(RowWork){finish, kernel});
+    return parallel_for(finish->frame->context,
+                        howmany(finish->frame->picture->height, ROWS_PER_TASK), do_rows,
+                        &(RowWork){finish, kernel});
 }
 
 bool finish_picture(const Frame *frame, const Camera *camera, const Shadow *shadow) {
@@ -122,7 +127,8 @@ bool finish_picture(const Frame *frame, const Camera *camera, const Shadow *shad
     if (shadow) {
         const Ground *ground = &shadow->ground;
         place_ground(&finish, ground);
-        Vec3 to_eye = vec3_sub(camera->eye, frame->viewpoint.is_perspective ? ground->center : camera->target);
+        Vec3 to_eye = vec3_sub(camera->eye,
+                               frame->viewpoint.is_perspective ? ground->center : camera->target);
         finish.shadow = shadow->darkness && vec3_dot(to_eye, ground->axes.up) > 0 ? shadow : NULL;
     }
     if ((occlusion || finish.has_ground || options->background.a > 0) &&

@@ -112,7 +112,8 @@ static Vec3 world_position(const Instance *instance, uint32_t vertex) {
 
 /* Spreads samples over `count` things without falling in step with a grid. */
 static size_t scattered(size_t sample, size_t count) {
-    return count <= PLANE_SAMPLES ? sample % count : (size_t)(fmod(sample * 0.6180339887, 1) * count);
+    return count <= PLANE_SAMPLES ? sample % count
+                                  : (size_t)(fmod(sample * 0.6180339887, 1) * count);
 }
 
 static size_t sample_vertices(const Model *model, Vec3 *points) {

@@ -24,8 +24,8 @@ Shade PER_ISA(shade_fragments)(const Frame *frame, const Fragments *fragments, F
 
 enum { OPEN_RUNS = 8 };
 
-/* Gathers a tile's fragments into full vectors. Their shades go to the overlay if it is set up for a
- * layer of that, and otherwise replace the ids in the tile. */
+/* Gathers a tile's fragments into full vectors. Their shades go to the overlay if it is set up for
+ * a layer of that, and otherwise replace the ids in the tile. */
 typedef struct {
     const TileView *view;
     const float (*layer_depths)[BLOCK_SAMPLES]; /* by block; NULL for the opaque surface */
@@ -33,10 +33,13 @@ typedef struct {
     unsigned opened;
 } Shader;
 
-void PER_ISA(shader_start)(Shader *shader, const TileView *view, const float (*layer_depths)[BLOCK_SAMPLES]);
+void PER_ISA(shader_start)(Shader *shader, const TileView *view,
+                           const float (*layer_depths)[BLOCK_SAMPLES]);
 /* Values that are 0, or colours already, are passed over. */
-void PER_ISA(shader_add_block)(Shader *shader, uint32_t block, const uint32_t values[BLOCK_SAMPLES]);
+void PER_ISA(shader_add_block)(Shader *shader, uint32_t block,
+                               const uint32_t values[BLOCK_SAMPLES]);
 void PER_ISA(shader_flush)(Shader *shader);
 
 /* Puts a shade behind what the overlay holds at some of a block's samples. */
-void PER_ISA(overlay_add)(const Shader *shader, const Fragments *fragments, const Shade *shade, int lane);
+void PER_ISA(overlay_add)(const Shader *shader, const Fragments *fragments, const Shade *shade,
+                          int lane);

@@ -20,16 +20,19 @@ static void find_centroids(const TileView *view, const Fragments *fragments, Flo
     *y = (to_floats(top) + to_floats(sums >> 8 & 255) * share) * (float)(1 << STEP_SHIFT);
 }
 
-/* Layers come front to back, after the opaque surface, so the first that shows has the last word. */
+/* Layers come front to back, after the opaque surface, so the first that shows has the last word.
+ */
 static void store_data(const Shader *shader, const Fragments *fragments, const Surface *surface,
                        Shade *shade, Floats x, Floats y) {
     const Frame *frame = shader->view->frame;
     Picture *picture = frame->picture;
     Triples half = triples_of(0.5F, 0.5F, 0.5F);
-    Words normals = pack_bytes(triples_saturate(triples_add(triples_mul(surface->normal, half), half)), floats_of(1));
+    Words normals = pack_bytes(
+        triples_saturate(triples_add(triples_mul(surface->normal, half), half)), floats_of(1));
     shade->alpha = lanes_keep(shade->alpha > FAINTEST_DATA, floats_of(1));
     for (int lane = 0; lane < fragments->count; lane++) {
-        uint32_t column = (uint32_t)x[lane] / UNITS_PER_CELL, row = (uint32_t)y[lane] / UNITS_PER_CELL;
+        uint32_t column = (uint32_t)x[lane] / UNITS_PER_CELL,
+                 row = (uint32_t)y[lane] / UNITS_PER_CELL;
         if (shade->alpha[lane] == 0 || column >= picture->width || row >= picture->height)
             continue;
         size_t pixel = (size_t)row * picture->width + column;
@@ -95,13 +98,15 @@ static Fragments *find_group(Shader *shader, uint32_t value) {
     fragments->run = prop_find_run(placement.prop, value - 1 - placement.first_id);
     fragments->first_value = placement.first_id + fragments->run->first_id + 1;
     fragments->value_count = fragments->run->count;
-    fragments->transforms = instance_transforms(&frame->stage->model->instances.items[fragments->instance],
-                                                &frame->screen_from_world, &frame->viewpoint);
+    fragments->transforms =
+        instance_transforms(&frame->stage->model->instances.items[fragments->instance],
+                            &frame->screen_from_world, &frame->viewpoint);
     fragments->count = 0;
     return fragments;
 }
 
-void PER_ISA(shader_start)(Shader *shader, const TileView *view, const float (*layer_depths)[BLOCK_SAMPLES]) {
+void PER_ISA(shader_start)(Shader *shader, const TileView *view,
+                           const float (*layer_depths)[BLOCK_SAMPLES]) {
     shader->view = view;
     shader->layer_depths = layer_depths;
     shader->opened = 0;
@@ -109,7 +114,8 @@ void PER_ISA(shader_start)(Shader *shader, const TileView *view, const float (*l
     shader->latest->first_value = shader->latest->value_count = 0;
 }
 
-void PER_ISA(shader_add_block)(Shader *shader, uint32_t block, const uint32_t values[BLOCK_SAMPLES]) {
+void PER_ISA(shader_add_block)(Shader *shader, uint32_t block,
+                               const uint32_t values[BLOCK_SAMPLES]) {
     Ints vectors[BLOCK_VECTORS];
     unsigned waiting = 0;
     UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {

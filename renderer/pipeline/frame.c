@@ -110,8 +110,10 @@ bool frame_rejects(const Frame *frame, const Instance *instance) {
     Mat4 clip_from_model = mat4_mul(frame->clip_from_world, instance->world_from_model);
     if (frame->stage->counts[PRIMITIVE_POINT] + frame->stage->counts[PRIMITIVE_LINE] > 0) {
         /* A stroke just outside the picture still reaches into it. */
-        double reach = 4 * fmaxf(frame->point_radius, frame->line_radius) / frame_units_per_pixel(frame);
-        Vec3 widening = {1 / (1 + reach / frame->picture->width), 1 / (1 + reach / frame->picture->height), 1};
+        double reach =
+            4 * fmaxf(frame->point_radius, frame->line_radius) / frame_units_per_pixel(frame);
+        Vec3 widening = {1 / (1 + reach / frame->picture->width),
+                         1 / (1 + reach / frame->picture->height), 1};
         clip_from_model = mat4_mul(mat4_scaling(widening), clip_from_model);
     }
     return clip_rejects_box(&clip_from_model, instance->mesh->bounds);

@@ -39,11 +39,11 @@ typedef struct {
     Mat4 clip_from_world;
     /* Screen space is homogeneous: x and y in units from the top left, and z as nearness. */
     Mat4 screen_from_world;
-    double pixels_per_unit;   /* for a world unit, where clip w is 1 */
-    double model_pixels;      /* about the model's diagonal on the screen */
-    float depth_per_pixel[2]; /* a pixel's width of depth is [0] + [1] * nearness */
+    double pixels_per_unit;          /* for a world unit, where clip w is 1 */
+    double model_pixels;             /* about the model's diagonal on the screen */
+    float depth_per_pixel[2];        /* a pixel's width of depth is [0] + [1] * nearness */
     float line_radius, point_radius; /* in units */
-    float surface_setback;    /* units by which slanted faces give way to the lines on them */
+    float surface_setback; /* units by which slanted faces give way to the lines on them */
 } Frame;
 
 /* One instance's matrices in single precision. */

@@ -1,5 +1,5 @@
-/* In the camera's axes, with z towards the eye, a point is inside a frustum of slope t whose apex is
- * at (ex, ez) when |x - ex| <= t (ez - z). Over all points, with
+/* In the camera's axes, with z towards the eye, a point is inside a frustum of slope t whose apex
+ * is at (ex, ez) when |x - ex| <= t (ez - z). Over all points, with
  *
  *     R(t) = max(x + t z)   and   L(t) = max(-x + t z),
  *
@@ -22,11 +22,13 @@ static bool measure_view(const Subject *subject, Axes axes, const double slopes[
     for (int i = 0; i < SIDE_DIRECTIONS; i++) {
         int axis = i / (2 * SLOPES);
         Vec3 side = vec3_scale(axis ? axes.up : axes.right, i / SLOPES % 2 ? -1 : 1);
-        directions[i] = vec3_add_scaled(side, axes.back, slopes[axis] * (i % SLOPES) / (SLOPES - 1));
+        directions[i] =
+            vec3_add_scaled(side, axes.back, slopes[axis] * (i % SLOPES) / (SLOPES - 1));
     }
     directions[NEAREST] = axes.back;
     double found[DIRECTIONS];
-    if (!model_reach(subject->context, subject->model, subject->pivot, directions, DIRECTIONS, found))
+    if (!model_reach(subject->context, subject->model, subject->pivot, directions, DIRECTIONS,
+                     found))
         return false;
     for (int i = 0; i < DIRECTIONS; i++) {
         if (subject->ground)
@@ -42,7 +44,8 @@ static bool measure_views(const Subject *subject, Axes axes, Vec3 up, const doub
         reach[i] = -INFINITY;
     for (size_t view = 0; view < subject->views; view++) {
         Mat4 turn = mat4_rotation(up, 360.0 * view / subject->views);
-        Axes turned = {mat4_apply_direction(&turn, axes.right), mat4_apply_direction(&turn, axes.up),
+        Axes turned = {mat4_apply_direction(&turn, axes.right),
+                       mat4_apply_direction(&turn, axes.up),
                        mat4_apply_direction(&turn, axes.back)};
         if (!measure_view(subject, turned, slopes, reach))
             return false;
@@ -93,8 +96,8 @@ bool frame_subject(const Subject *subject, Axes axes, bool keeps_aim, Camera *ca
     Sides upward = sides_from_reach(reach + 2 * SLOPES, slopes[1], keeps_aim);
 
     /* The height of the picture that would just hold the model, at the pivot. */
-    double height = fmax(width_at(&across, SLOPES - 1) / subject->aspect,
-                         width_at(&upward, SLOPES - 1));
+    double height =
+        fmax(width_at(&across, SLOPES - 1) / subject->aspect, width_at(&upward, SLOPES - 1));
     bool has_outline = fmax(width_at(&across, 0), width_at(&upward, 0)) > 1e-9 * subject->size;
     if (is_orthographic && isnan(camera->ortho_height))
         camera->ortho_height = (has_outline ? height : subject->size) / filled;

@@ -13,7 +13,8 @@ static const Vec4 GUARD_PLANES[PLANE_COUNT] = {
     {0, -1, 0, GUARD_HIGH}, {0, 0, -1, 1},          {0, 0, 1, 0},
 };
 
-/* Strokes come forward by this many times their radius, to win over the surface that they lie on. */
+/* Strokes come forward by this many times their radius, to win over the surface that they lie on.
+ */
 static const float LINE_LIFT = 0.5F, POINT_LIFT = 1.5F;
 
 /* LANES primitives of one run of one instance. */
@@ -56,8 +57,9 @@ static unsigned lanes_worth_clipping(const Projector *projector, const Homogeneo
     for (int i = 0; i < count; i++) {
         Homogeneous c = corners[i];
         lanes &= lanes_abs(c.x) + lanes_abs(c.y) + lanes_abs(c.z) + lanes_abs(c.w) < INFINITY;
-        shared &= ((c.x < -margin * c.w) & 1) | ((c.x > right * c.w) & 2) | ((c.y < -margin * c.w) & 4) |
-                  ((c.y > bottom * c.w) & 8) | ((c.z > c.w) & 16) | ((c.z < 0) & 32);
+        shared &= ((c.x < -margin * c.w) & 1) | ((c.x > right * c.w) & 2) |
+                  ((c.y < -margin * c.w) & 4) | ((c.y > bottom * c.w) & 8) | ((c.z > c.w) & 16) |
+                  ((c.z < 0) & 32);
     }
     return mask_bits(lanes & (shared == 0));
 }
@@ -113,13 +115,15 @@ static bool project_triangles(const Group *group) {
     Homogeneous corners[3];
     Ints inside = group->lanes;
     UNROLLED for (int i = 0; i < 3; i++) {
-        local[i] = fetch_corner(group->shape, PRIMITIVE_TRIANGLE, group->run->vertices, group->primitives, i);
+        local[i] = fetch_corner(group->shape, PRIMITIVE_TRIANGLE, group->run->vertices,
+                                group->primitives, i);
         corners[i] = to_screen(group->transforms, local[i]);
         points[i] = divide(corners[i], &inside);
     }
     Pieces pieces = snap_triangles(&group->projector, points, inside);
     Ints crossing = group->lanes & ~inside;
-    unsigned to_clip = mask_bits(crossing) ? lanes_worth_clipping(&group->projector, corners, 3, crossing) : 0;
+    unsigned to_clip =
+        mask_bits(crossing) ? lanes_worth_clipping(&group->projector, corners, 3, crossing) : 0;
     if (!pieces.kept && !to_clip)
         return true;
 
@@ -149,11 +153,13 @@ static Ints edges_kept(const Group *group) {
         faces[lane] = group->run->faces[group->primitives[lane]];
     Triples rows[3];
     for (int i = 0; i < 3; i++) {
-        Triples local = fetch_corner(group->shape, PRIMITIVE_TRIANGLE, group->shape->mesh->triangles, faces, i);
+        Triples local =
+            fetch_corner(group->shape, PRIMITIVE_TRIANGLE, group->shape->mesh->triangles, faces, i);
         Homogeneous corner = to_screen(group->transforms, local);
         rows[i] = (Triples){{corner.x, corner.y, corner.w}};
     }
-    Floats turn = triples_dot(rows[0], triples_cross(triples_sub(rows[1], rows[0]), triples_sub(rows[2], rows[0])));
+    Floats turn = triples_dot(
+        rows[0], triples_cross(triples_sub(rows[1], rows[0]), triples_sub(rows[2], rows[0])));
     return group->lanes & (projector->keeps_clockwise ? turn > 0 : turn < 0);
 }
 
@@ -169,7 +175,8 @@ static Ints clip_lines(const Group *group, Homogeneous ends[2], Triples points[2
         points[i] = divide(ends[i], &inside);
     if (!mask_bits(lanes & ~inside))
         return inside;
-    for (unsigned to_clip = lanes_worth_clipping(&group->projector, ends, 2, lanes & ~inside); to_clip;) {
+    for (unsigned to_clip = lanes_worth_clipping(&group->projector, ends, 2, lanes & ~inside);
+         to_clip;) {
         int lane = next_lane(&to_clip);
         Vec4 line[2] = {lane_of(&ends[0], lane), lane_of(&ends[1], lane)};
         inside[lane] = -(int)clip_line(GUARD_PLANES, line);
@@ -185,7 +192,9 @@ static Ints clip_lines(const Group *group, Homogeneous ends[2], Triples points[2
 static bool project_lines(const Group *group) {
     Homogeneous ends[2];
     for (int i = 0; i < 2; i++)
-        ends[i] = to_screen(group->transforms, fetch_corner(group->shape, PRIMITIVE_LINE, group->run->vertices, group->primitives, i));
+        ends[i] =
+            to_screen(group->transforms, fetch_corner(group->shape, PRIMITIVE_LINE,
+                                                      group->run->vertices, group->primitives, i));
     Triples points[2];
     Ints lanes = clip_lines(group, ends, points);
     if (!mask_bits(lanes))
@@ -195,13 +204,16 @@ static bool project_lines(const Group *group) {
     both_sides.keeps_clockwise = both_sides.keeps_counterclockwise = true;
     const Frame *frame = both_sides.frame;
     Triples along = {{points[1].x - points[0].x, points[1].y - points[0].y, floats_of(0)}};
-    along = triples_scale(triples_normalize_or(along, triples_of(1, 0, 0)), floats_of(frame->line_radius));
+    along = triples_scale(triples_normalize_or(along, triples_of(1, 0, 0)),
+                          floats_of(frame->line_radius));
     Triples aside = {{-along.y, along.x, floats_of(0)}};
     Triples start = triples_sub(points[0], along), end = triples_add(points[1], along);
     start.z = lifted(frame, start.z, LINE_LIFT * frame->line_radius);
     end.z = lifted(frame, end.z, LINE_LIFT * frame->line_radius);
-    Triples strip[4] = {triples_add(start, aside), triples_sub(start, aside), triples_add(end, aside), triples_sub(end, aside)};
-    Pieces halves[2] = {snap_triangles(&both_sides, strip, lanes), snap_triangles(&both_sides, strip + 1, lanes)};
+    Triples strip[4] = {triples_add(start, aside), triples_sub(start, aside),
+                        triples_add(end, aside), triples_sub(end, aside)};
+    Pieces halves[2] = {snap_triangles(&both_sides, strip, lanes),
+                        snap_triangles(&both_sides, strip + 1, lanes)};
 
     /* Line by line, so that their order does not depend on the number of lanes. */
     Batch *batch = both_sides.batch;
@@ -223,15 +235,18 @@ static bool project_lines(const Group *group) {
  * covers exactly that pixel's centre. */
 static bool project_points(const Group *group) {
     const Frame *frame = group->projector.frame;
-    Triples local = fetch_corner(group->shape, PRIMITIVE_POINT, group->run->vertices, group->primitives, 0);
+    Triples local =
+        fetch_corner(group->shape, PRIMITIVE_POINT, group->run->vertices, group->primitives, 0);
     Ints lanes = group->lanes;
     Triples point = divide(to_screen(group->transforms, local), &lanes);
     Ints x = lanes_floor(point.x) & lanes, y = ~lanes_floor(-point.y) & lanes;
     int radius = (int)frame->point_radius;
     Floats z = lifted(frame, point.z, POINT_LIFT * frame->point_radius);
-    Pieces pieces = {.x = {x, x - radius + 1, x + radius}, .y = {y, y - radius + 1, y + radius}, .z = {z, z, z}};
+    Pieces pieces = {
+        .x = {x, x - radius + 1, x + radius}, .y = {y, y - radius + 1, y + radius}, .z = {z, z, z}};
     locate_pieces(&group->projector, &pieces, lanes);
-    return !pieces.kept || append_pieces(&group->projector, &pieces, unlit_values(group), PRIMITIVE_POINT);
+    return !pieces.kept ||
+           append_pieces(&group->projector, &pieces, unlit_values(group), PRIMITIVE_POINT);
 }
 
 /* `first` and `end` are ids within the instance, whose own start at `first_id`. */
@@ -240,7 +255,8 @@ static bool project_run(Group *group, uint32_t first_id, uint32_t first, uint32_
     /* With y running down, a front face is counter-clockwise unless its instance is mirrored. */
     Cull clockwise_side = group->transforms->is_mirrored ? CULL_FRONT : CULL_BACK;
     group->projector.keeps_clockwise = run->look->cull != clockwise_side;
-    group->projector.keeps_counterclockwise = run->look->cull == CULL_NONE || run->look->cull == clockwise_side;
+    group->projector.keeps_counterclockwise =
+        run->look->cull == CULL_NONE || run->look->cull == clockwise_side;
     group->has_plain_values = run->is_plain && !group->projector.frame->is_data;
 
     for (; first < end; first += LANES) {
@@ -266,7 +282,8 @@ static bool project_instance(const Projector *projector, size_t index) {
     if (prop->id_count == 0 || frame_rejects(frame, instance))
         return true;
 
-    Transforms transforms = instance_transforms(instance, &frame->screen_from_world, &frame->viewpoint);
+    Transforms transforms =
+        instance_transforms(instance, &frame->screen_from_world, &frame->viewpoint);
     Group group = {.projector = *projector, .shape = prop->shape, .transforms = &transforms};
     uint32_t first = MAX(batch->first_id, placement.first_id) - placement.first_id;
     uint32_t end = MIN(batch->end_id - placement.first_id, prop->id_count);
@@ -289,7 +306,9 @@ bool PER_ISA(project_batch)(const Frame *frame, Band band, Batch *batch) {
         .first_row = band.first_row,
         .right = (int)frame->picture->width * steps_per_pixel - 1,
         .top = band.first_row * TILE_STEPS,
-        .bottom = MIN((int)frame->picture->height * steps_per_pixel, (band.first_row + band.row_count) * TILE_STEPS) - 1,
+        .bottom = MIN((int)frame->picture->height * steps_per_pixel,
+                      (band.first_row + band.row_count) * TILE_STEPS) -
+                  1,
     };
     for (size_t i = stage_find_instance(stage, batch->first_id);
          i < stage->model->instances.count && stage->placements[i].first_id < batch->end_id; i++)

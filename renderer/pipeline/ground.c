@@ -31,7 +31,8 @@ bool ground_find(Context *context, const Model *model, Vec3 up, Ground *ground) 
     *ground = (Ground){.axes = axes, .height = reach[2] + reach[5]};
     ground->center = vec3_add_scaled(middle, axes.up, -reach[5]);
     for (int i = 0; i < 2; i++) {
-        ground->center = vec3_add_scaled(ground->center, directions[i], (reach[i] - reach[3 + i]) / 2);
+        ground->center =
+            vec3_add_scaled(ground->center, directions[i], (reach[i] - reach[3 + i]) / 2);
         ground->half_width[i] = (reach[i] + reach[3 + i]) / 2;
     }
     double widest = 2 * fmax(ground->half_width[0], ground->half_width[1]);
@@ -49,9 +50,11 @@ double ground_reach(const Ground *ground, Vec3 origin, Vec3 direction) {
 }
 
 Mat4 ground_frame(const Ground *ground) {
-    Vec3 x = vec3_scale(ground->axes.right, ground->side), y = vec3_scale(ground->axes.back, ground->side);
+    Vec3 x = vec3_scale(ground->axes.right, ground->side),
+         y = vec3_scale(ground->axes.back, ground->side);
     Vec3 z = vec3_scale(ground->axes.up, ground->side), at = ground->center;
-    return (Mat4){{{x.x, y.x, z.x, at.x}, {x.y, y.y, z.y, at.y}, {x.z, y.z, z.z, at.z}, {0, 0, 0, 1}}};
+    return (Mat4){
+        {{x.x, y.x, z.x, at.x}, {x.y, y.y, z.y, at.y}, {x.z, y.z, z.z, at.z}, {0, 0, 0, 1}}};
 }
 
 Camera shadow_camera(const Ground *ground) {
@@ -89,7 +92,8 @@ bool shadow_from_depths(Context *context, const float *depths, Shadow *shadow) {
     for (size_t layer = 0; layer < COUNT_OF(SHADOW_LAYERS); layer++) {
         for (int i = 0; i < SHADOW_AREA; i++) {
             /* The picture's top row is the last one along `back`. */
-            float depth = depths[(SHADOW_SIDE - 1 - i / SHADOW_SIDE) * SHADOW_SIDE + i % SHADOW_SIDE];
+            float depth =
+                depths[(SHADOW_SIDE - 1 - i / SHADOW_SIDE) * SHADOW_SIDE + i % SHADOW_SIDE];
             double height = depth / shadow->ground.side - CAMERA_DROP;
             cover[i] = depth > 0 ? (float)MAX(0, 1 - height / SHADOW_LAYERS[layer].height) : 0;
         }

@@ -16,7 +16,8 @@ bool ground_find(Context *context, const Model *model, Vec3 up, Ground *ground);
 /* As model_reach, for the part of the ground that a picture should show. */
 double ground_reach(const Ground *ground, Vec3 origin, Vec3 direction);
 
-/* World from ground coordinates: x along `right`, y along `back` and z up, in sides from the centre. */
+/* World from ground coordinates: x along `right`, y along `back` and z up, in sides from the
+ * centre. */
 Mat4 ground_frame(const Ground *ground);
 
 enum { SHADOW_SIDE = 128 };

@@ -11,7 +11,8 @@ void PER_ISA(measure_reach)(const Mesh *mesh, uint32_t first, uint32_t count,
                             const float directions[][3], size_t direction_count, float *reach);
 bool PER_ISA(project_batch)(const Frame *frame, Band band, Batch *batch);
 void PER_ISA(clear_tile)(Tile *tile);
-bool PER_ISA(rasterize)(const TileView *view, const Batch *batch, const uint32_t *binned, size_t count);
+bool PER_ISA(rasterize)(const TileView *view, const Batch *batch, const uint32_t *binned,
+                        size_t count);
 void PER_ISA(shade_tile)(const TileView *view);
 void PER_ISA(blend_tile)(const TileView *view);
 uint32_t PER_ISA(resolve_tile)(const TileView *view);

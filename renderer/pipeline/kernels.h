@@ -22,14 +22,16 @@ typedef struct {
 } Illumination;
 
 struct Kernels {
-    /* Raises each reach[i] to the greatest directions[i] . p over the used vertices in the range. */
+    /* Raises each reach[i] to the greatest directions[i] . p over the used vertices in the range.
+     */
     void (*measure_reach)(const Mesh *mesh, uint32_t first, uint32_t count,
                           const float directions[][3], size_t direction_count, float *reach);
 
     /* The pipeline, in order. */
     bool (*project_batch)(const Frame *frame, Band band, Batch *batch);
     void (*clear_tile)(Tile *tile);
-    bool (*rasterize)(const TileView *view, const Batch *batch, const uint32_t *binned, size_t count);
+    bool (*rasterize)(const TileView *view, const Batch *batch, const uint32_t *binned,
+                      size_t count);
     void (*shade_tile)(const TileView *view);
     void (*blend_tile)(const TileView *view);
     uint32_t (*resolve_tile)(const TileView *view); /* tells how many pixels are covered */

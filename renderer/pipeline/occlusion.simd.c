@@ -16,7 +16,8 @@ KERNEL_INLINE Floats rough_inverse_sqrt(Floats value) {
 KERNEL_INLINE Floats gentler_slope(const float *center, ptrdiff_t step) {
     Floats here = *(const Floats *)center;
     Floats before = *(const Floats *)(center - step), after = *(const Floats *)(center + step);
-    Ints takes_before = (before > 0) & ((after <= 0) | (lanes_abs(here - before) < lanes_abs(after - here)));
+    Ints takes_before =
+        (before > 0) & ((after <= 0) | (lanes_abs(here - before) < lanes_abs(after - here)));
     return lanes_select(takes_before, here - before, lanes_keep(after > 0, after - here));
 }
 
@@ -37,12 +38,16 @@ void PER_ISA(occlude_row)(const Finish *finish, int y) {
         for (const Tap *tap = taps; tap < taps + OCCLUSION_TAPS; tap++) {
             Floats there = *(const Floats *)(center + tap->offset), rise = (there - here) * scale;
             Floats square = rise * rise + tap->square_length;
-            Floats sine = (rise - (per_x * tap->x + per_y * tap->y)) * normal_z * rough_inverse_sqrt(square);
+            Floats sine =
+                (rise - (per_x * tap->x + per_y * tap->y)) * normal_z * rough_inverse_sqrt(square);
             Floats fade = lanes_positive(1 - square * tap->per_square_range);
             sum += lanes_keep(there > 0, lanes_positive(sine - LEAST_SINE) * fade);
         }
         Floats hidden = sum * (STRENGTH / DARKEST / OCCLUSION_TAPS);
-        Ints darkness = lanes_round(lanes_clamp(255 * DARKEST * hidden / (1 + 0.6F * hidden), 0, 255 * DARKEST)) & (here > 0);
-        *(LaneBytes *)(finish->occlusion + y * stride + x) = __builtin_convertvector(darkness, LaneBytes);
+        Ints darkness = lanes_round(lanes_clamp(255 * DARKEST * hidden / (1 + 0.6F * hidden), 0,
+                                                255 * DARKEST)) &
+                        (here > 0);
+        *(LaneBytes *)(finish->occlusion + y * stride + x) =
+            __builtin_convertvector(darkness, LaneBytes);
     }
 }

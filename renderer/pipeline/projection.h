@@ -7,8 +7,8 @@
 typedef struct {
     const Frame *frame;
     Batch *batch;
-    int first_row;                 /* of tiles */
-    int32_t right, top, bottom;    /* the band's last and first steps; its left is 0 */
+    int first_row;              /* of tiles */
+    int32_t right, top, bottom; /* the band's last and first steps; its left is 0 */
     bool keeps_clockwise, keeps_counterclockwise;
 } Projector;
 
@@ -24,17 +24,19 @@ typedef struct {
  * `is_inside`, and so is NaN. */
 KERNEL_INLINE Triples divide(Homogeneous corner, Ints *is_inside) {
     Triples point = triples_scale((Triples){{corner.x, corner.y, corner.z}}, 1 / corner.w);
-    Floats off_center = lanes_max(lanes_abs(point.x - GUARD_CENTER), lanes_abs(point.y - GUARD_CENTER));
+    Floats off_center =
+        lanes_max(lanes_abs(point.x - GUARD_CENTER), lanes_abs(point.y - GUARD_CENTER));
     *is_inside &= (off_center < GUARD_RADIUS) & (corner.z >= 0) & (corner.z <= corner.w);
     return point;
 }
 
-/* Twice the signed area, positive if clockwise. Its sign is exact: where a float may have cancelled,
- * the true value is small enough for wrapping integers to give it. */
+/* Twice the signed area, positive if clockwise. Its sign is exact: where a float may have
+ * cancelled, the true value is small enough for wrapping integers to give it. */
 KERNEL_INLINE Floats doubled_area(const Ints x[3], const Ints y[3]) {
     Words x1 = (Words)x[1] - (Words)x[0], y1 = (Words)y[1] - (Words)y[0];
     Words x2 = (Words)x[2] - (Words)x[0], y2 = (Words)y[2] - (Words)y[0];
-    Floats rough = to_floats((Ints)x1) * to_floats((Ints)y2) - to_floats((Ints)x2) * to_floats((Ints)y1);
+    Floats rough =
+        to_floats((Ints)x1) * to_floats((Ints)y2) - to_floats((Ints)x2) * to_floats((Ints)y1);
     return lanes_select(lanes_abs(rough) < 0x1p30F, to_floats((Ints)(x1 * y2 - x2 * y1)), rough);
 }
 
@@ -57,11 +59,13 @@ KERNEL_INLINE void locate_pieces(const Projector *projector, Pieces *pieces, Int
     pieces->kept = mask_bits(lanes & (left <= right) & (top <= bottom));
     Words rows = (Words)((top >> TILE_SHIFT) - projector->first_row) |
                  (Words)((bottom >> TILE_SHIFT) - projector->first_row) << 8;
-    pieces->tiles = (Ints)((Words)(left >> TILE_SHIFT) | (Words)(right >> TILE_SHIFT) << 8 | rows << 16);
+    pieces->tiles =
+        (Ints)((Words)(left >> TILE_SHIFT) | (Words)(right >> TILE_SHIFT) << 8 | rows << 16);
 }
 
 /* Snaps triangles, culls them by their facing, and turns the rest clockwise. */
-KERNEL_INLINE Pieces snap_triangles(const Projector *projector, const Triples corners[3], Ints lanes) {
+KERNEL_INLINE Pieces snap_triangles(const Projector *projector, const Triples corners[3],
+                                    Ints lanes) {
     Pieces pieces;
     UNROLLED for (int i = 0; i < 3; i++) {
         pieces.x[i] = lanes_round(corners[i].x);
@@ -69,7 +73,8 @@ KERNEL_INLINE Pieces snap_triangles(const Projector *projector, const Triples co
     }
     Floats area = doubled_area(pieces.x, pieces.y);
     Ints turns = area < 0;
-    lanes &= ((area > 0) & -(int)projector->keeps_clockwise) | (turns & -(int)projector->keeps_counterclockwise);
+    lanes &= ((area > 0) & -(int)projector->keeps_clockwise) |
+             (turns & -(int)projector->keeps_counterclockwise);
     Ints x_swap = (pieces.x[1] ^ pieces.x[2]) & turns, y_swap = (pieces.y[1] ^ pieces.y[2]) & turns;
     pieces.x[1] ^= x_swap;
     pieces.x[2] ^= x_swap;

@@ -10,8 +10,9 @@ static const Run *run_of_polygon(const Stage *stage, const Prop *prop, uint32_t 
     const Mesh *mesh = prop->shape->mesh;
     if (prop->runs.count == 0 || stage->options.style == STYLE_POINTS)
         return prop->runs.items;
-    return prop_find_run(prop, stage->options.style == STYLE_WIREFRAME ? mesh_polygon_start(mesh, polygon)
-                                                                        : mesh_first_triangle(mesh, polygon));
+    return prop_find_run(prop, stage->options.style == STYLE_WIREFRAME
+                                   ? mesh_polygon_start(mesh, polygon)
+                                   : mesh_first_triangle(mesh, polygon));
 }
 
 Cull stage_cull(const Stage *stage, size_t instance, uint32_t polygon) {
@@ -47,15 +48,18 @@ void stage_illuminate(const Stage *stage, const Camera *camera, size_t instance,
         return;
     }
     Viewpoint viewpoint = viewpoint_of(stage, camera);
-    Transforms transforms = instance_transforms(&stage->model->instances.items[instance], &MAT4_IDENTITY, &viewpoint);
+    Transforms transforms =
+        instance_transforms(&stage->model->instances.items[instance], &MAT4_IDENTITY, &viewpoint);
     for (size_t first = 0, end; first < count; first = end) {
         const Run *shared = run_of_vertex(stage, prop, &queries[first]);
-        for (end = first + 1; end < count && has_normal(&queries[end]) == has_normal(&queries[first]) &&
+        for (end = first + 1; end < count &&
+                              has_normal(&queries[end]) == has_normal(&queries[first]) &&
                               run_of_vertex(stage, prop, &queries[end]) == shared;)
             end++;
         Run run = *shared;
         run.is_lit = run.is_lit && has_normal(&queries[first]);
         Illumination illumination = {stage, &viewpoint, &transforms, prop->shape, &run};
-        kernels_for(stage->options.instruction_set)->illuminate(&illumination, queries + first, end - first, colors + first);
+        kernels_for(stage->options.instruction_set)
+            ->illuminate(&illumination, queries + first, end - first, colors + first);
     }
 }

@@ -1,9 +1,9 @@
 /* Finds the nearest piece at each sample of a tile.
  *
- * A sample is covered when three edge functions a x + b y + c are not negative there. They are exact
- * integers, so two triangles never both take, or both miss, a sample on the edge that they share:
- * it goes to the one for which that is a top or left edge. Pieces are set up one in each lane, and
- * then drawn one by one, a block of samples at a time. */
+ * A sample is covered when three edge functions a x + b y + c are not negative there. They are
+ * exact integers, so two triangles never both take, or both miss, a sample on the edge that they
+ * share: it goes to the one for which that is a top or left edge. Pieces are set up one in each
+ * lane, and then drawn one by one, a block of samples at a time. */
 #include "renderer/pipeline/projection.h"
 
 /* From this many blocks across, a triangle is walked by rows and not by its box. */
@@ -41,8 +41,8 @@ KERNEL_INLINE Ints edge_at_center(Ints a, Ints b, Ints x, Ints y, int center_x, 
     return ints_select(lanes_abs(rough) < 0x1.8p30F, limited, ((Ints)rough & INT32_MIN) | 1 << 30);
 }
 
-KERNEL_INLINE void set_up_depth(const Frame *frame, const Pieces *pieces, Ints is_face, Ints x, Ints y,
-                                Setups *setups) {
+KERNEL_INLINE void set_up_depth(const Frame *frame, const Pieces *pieces, Ints is_face, Ints x,
+                                Ints y, Setups *setups) {
     Floats x1 = to_floats(pieces->x[1] - pieces->x[0]), y1 = to_floats(pieces->y[1] - pieces->y[0]);
     Floats x2 = to_floats(pieces->x[2] - pieces->x[0]), y2 = to_floats(pieces->y[2] - pieces->y[0]);
     Floats z = pieces->z[0], z1 = pieces->z[1] - z, z2 = pieces->z[2] - z;
@@ -55,12 +55,14 @@ KERNEL_INLINE void set_up_depth(const Frame *frame, const Pieces *pieces, Ints i
         z -= lanes_keep(is_face, slope * frame->surface_setback);
     }
     const int units = 1 << STEP_SHIFT;
-    setups->z = z + (per_x * to_floats(x * units - pieces->x[0]) + per_y * to_floats(y * units - pieces->y[0]));
+    setups->z = z + (per_x * to_floats(x * units - pieces->x[0]) +
+                     per_y * to_floats(y * units - pieces->y[0]));
     setups->z_per_x = per_x * (float)units;
     setups->z_per_y = per_y * (float)units;
 }
 
-static void set_up(const TileView *view, const Piece *all, const uint32_t *binned, int count, Setups *setups) {
+static void set_up(const TileView *view, const Piece *all, const uint32_t *binned, int count,
+                   Setups *setups) {
     const Piece *chosen[LANES];
     for (int lane = 0; lane < LANES; lane++)
         chosen[lane] = &all[binned[MIN(lane, count - 1)]];
@@ -90,19 +92,22 @@ static void set_up(const TileView *view, const Piece *all, const uint32_t *binne
         Ints a = pieces.y[i] - pieces.y[(i + 1) % 3], b = pieces.x[(i + 1) % 3] - pieces.x[i];
         Ints c = edge_at_center(a, b, pieces.x[i], pieces.y[i], tile_x + half, tile_y + half);
         c += a * (left - half) + b * (top - half);
-        misses |= (Ints)((Words)c + (Words)ints_max(a * width, ints_of(0)) + (Words)ints_max(b * height, ints_of(0)));
+        misses |= (Ints)((Words)c + (Words)ints_max(a * width, ints_of(0)) +
+                         (Words)ints_max(b * height, ints_of(0)));
         setups->a[i] = a;
         setups->b[i] = b;
         setups->c[i] = c;
     }
-    set_up_depth(view->frame, &pieces, extras[2] == PRIMITIVE_TRIANGLE, left + tile_x, top + tile_y, setups);
+    set_up_depth(view->frame, &pieces, extras[2] == PRIMITIVE_TRIANGLE, left + tile_x, top + tile_y,
+                 setups);
     unsigned lanes = (1U << count) - 1;
     setups->points = lanes & mask_bits(extras[2] == PRIMITIVE_POINT);
     setups->triangles = lanes & ~setups->points & ~mask_bits(misses);
 }
 
 /* `outside` is negative at the samples that are not covered. */
-KERNEL_INLINE void cover_block(SampleBlock *block, const Ints *outside, const Floats *z, uint32_t value) {
+KERNEL_INLINE void cover_block(SampleBlock *block, const Ints *outside, const Floats *z,
+                               uint32_t value) {
     UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
         Floats *depth = (Floats *)block->depth + i;
         Ints *values = (Ints *)block->value + i;
@@ -111,12 +116,14 @@ KERNEL_INLINE void cover_block(SampleBlock *block, const Ints *outside, const Fl
 }
 
 /* Keeps what lies in front of the opaque surface, for blend_tile. */
-static bool add_film(const TileView *view, size_t block, const Ints *outside, const Floats *z, uint32_t value) {
+static bool add_film(const TileView *view, size_t block, const Ints *outside, const Floats *z,
+                     uint32_t value) {
     Overlay *overlay = view->overlay;
     Film film = {.value = value, .next = overlay->last_film[block]};
     unsigned any = 0;
     for (int i = 0; i < BLOCK_VECTORS; i++) {
-        Ints shows = (outside[i] >= 0) & (z[i] >= ((const Floats *)view->tile->blocks[block].depth)[i]);
+        Ints shows =
+            (outside[i] >= 0) & (z[i] >= ((const Floats *)view->tile->blocks[block].depth)[i]);
         ((Floats *)film.depth)[i] = lanes_select(shows, z[i], floats_of(NO_DEPTH));
         any |= mask_bits(shows);
     }
@@ -153,8 +160,10 @@ static void find_spans(const Setups *setups, int lane, int32_t *first, int32_t *
             int32_t a = setups->a[edge][lane], b = setups->b[edge][lane];
             if (a == 0)
                 continue;
-            uint32_t corner = (uint32_t)setups->c[edge][lane] + (uint32_t)(MAX(a, 0) + MAX(b, 0)) * (BLOCK_STEPS - 1);
-            Ints greatest = (Ints)(corner + (Words)(row + LANE_INDICES) * ((uint32_t)b * BLOCK_STEPS));
+            uint32_t corner = (uint32_t)setups->c[edge][lane] +
+                              (uint32_t)(MAX(a, 0) + MAX(b, 0)) * (BLOCK_STEPS - 1);
+            Ints greatest =
+                (Ints)(corner + (Words)(row + LANE_INDICES) * ((uint32_t)b * BLOCK_STEPS));
             Floats zero_at = to_floats(greatest) * (-1.0F / BLOCK_STEPS / (float)a);
             if (a > 0)
                 low = lanes_max(low, zero_at + 0.999F);
@@ -173,14 +182,16 @@ KERNEL_INLINE bool draw_triangle(const TileView *view, const Offsets *offsets, c
     UNROLLED for (int edge = 0; edge < 3; edge++) {
         Words a = (Words)ints_of(setups->a[edge][lane]), b = (Words)ints_of(setups->b[edge][lane]);
         UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
-            row.edges[edge][i] = (uint32_t)setups->c[edge][lane] + a * offsets->x[i] + b * offsets->y[i];
+            row.edges[edge][i] =
+                (uint32_t)setups->c[edge][lane] + a * offsets->x[i] + b * offsets->y[i];
         }
         across[edge] = a << BLOCK_SHIFT;
         down[edge] = b << BLOCK_SHIFT;
     }
     Floats z_per_x = floats_of(setups->z_per_x[lane]), z_per_y = floats_of(setups->z_per_y[lane]);
     UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
-        row.z[i] = setups->z[lane] + (z_per_x * offsets->float_x[i] + z_per_y * offsets->float_y[i]);
+        row.z[i] =
+            setups->z[lane] + (z_per_x * offsets->float_x[i] + z_per_y * offsets->float_y[i]);
     }
     Floats z_across = z_per_x * (float)BLOCK_STEPS, z_down = z_per_y * (float)BLOCK_STEPS;
 
@@ -194,7 +205,8 @@ KERNEL_INLINE bool draw_triangle(const TileView *view, const Offsets *offsets, c
         BlockValues here = row;
         int x = is_wide ? firsts[y] : 0, end = is_wide ? ends[y] : columns;
         if (is_wide) {
-            Words skipped[3] = {across[0] * (uint32_t)x, across[1] * (uint32_t)x, across[2] * (uint32_t)x};
+            Words skipped[3] = {across[0] * (uint32_t)x, across[1] * (uint32_t)x,
+                                across[2] * (uint32_t)x};
             advance(&here, skipped, z_across * (float)x);
         }
         for (; x < end; x++, advance(&here, across, z_across)) {
@@ -216,7 +228,8 @@ static bool draw_point(const TileView *view, const Offsets *offsets, const Setup
                        const Piece *piece, bool is_translucent) {
     const Frame *frame = view->frame;
     float radius = frame->point_radius;
-    float square_radius = radius * radius * (radius > (float)frame_units_per_pixel(frame) ? 1.0F : 2.0F);
+    float square_radius =
+        radius * radius * (radius > (float)frame_units_per_pixel(frame) ? 1.0F : 2.0F);
     int first = setups->first_block[lane];
     for (int y = first / TILE_STRIDE; y < first / TILE_STRIDE + setups->rows[lane]; y++)
         for (int x = first % TILE_STRIDE; x < first % TILE_STRIDE + setups->columns[lane]; x++) {
@@ -227,7 +240,8 @@ static bool draw_point(const TileView *view, const Offsets *offsets, const Setup
             UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
                 Floats dx = offsets->float_x[i] * (float)(1 << STEP_SHIFT) + ((float)left - 0.5F);
                 Floats dy = offsets->float_y[i] * (float)(1 << STEP_SHIFT) + ((float)top - 0.5F);
-                outside[i] = (lanes_max(lanes_abs(dx), lanes_abs(dy)) > radius) | (dx * dx + dy * dy > square_radius);
+                outside[i] = (lanes_max(lanes_abs(dx), lanes_abs(dy)) > radius) |
+                             (dx * dx + dy * dy > square_radius);
                 z[i] = floats_of(piece->z0);
             }
             size_t block = (size_t)y * TILE_STRIDE + (size_t)x;
@@ -255,7 +269,8 @@ KERNEL_INLINE bool draw_pieces(const TileView *view, const Piece *all, const uin
             int lane = next_lane(&lanes);
             bool is_drawn;
             if (setups.points >> lane & 1)
-                is_drawn = draw_point(view, &offsets, &setups, lane, &all[binned[done + lane]], is_translucent);
+                is_drawn = draw_point(view, &offsets, &setups, lane, &all[binned[done + lane]],
+                                      is_translucent);
             else if (setups.columns[lane] < WIDE_BLOCKS)
                 is_drawn = draw_triangle(view, &offsets, &setups, lane, false, is_translucent);
             else
@@ -267,7 +282,8 @@ KERNEL_INLINE bool draw_pieces(const TileView *view, const Piece *all, const uin
     return true;
 }
 
-bool PER_ISA(rasterize)(const TileView *view, const Batch *batch, const uint32_t *binned, size_t count) {
+bool PER_ISA(rasterize)(const TileView *view, const Batch *batch, const uint32_t *binned,
+                        size_t count) {
     return batch->is_translucent ? draw_pieces(view, batch->pieces.items, binned, count, true)
                                  : draw_pieces(view, batch->pieces.items, binned, count, false);
 }

@@ -10,25 +10,29 @@ typedef struct {
 
 /* Loads the samples of LANES pixels from (x, y) on, one vector for each sample, or with `is_brief`
  * for each of the first four. */
-KERNEL_INLINE void load_samples(Plane plane, int cell_shift, int x, int y, bool is_brief, Floats *samples) {
+KERNEL_INLINE void load_samples(Plane plane, int cell_shift, int x, int y, bool is_brief,
+                                Floats *samples) {
     const int pixel_shift = 2 - cell_shift, side = 1 << pixel_shift, count = 1 << 2 * cell_shift;
-    const uint8_t *start = plane.first + ((y >> pixel_shift) * TILE_STRIDE + (x >> pixel_shift)) * plane.block_size +
-                           (size_t)(y % side * side * count) * sizeof(float);
+    const uint8_t *start =
+        plane.first + ((y >> pixel_shift) * TILE_STRIDE + (x >> pixel_shift)) * plane.block_size +
+        (size_t)(y % side * side * count) * sizeof(float);
     if (count == 1) {
         samples[0] = join_quads((const Quad *)start, (int)(plane.block_size / sizeof(Quad)));
         return;
     }
-    UNROLLED for (int quad = 0; quad < (is_brief ? 1 : count / 4); quad++) {
-        GATHER(samples + 4 * quad, 4, (const Quad *)(start + lane / side * plane.block_size) + lane % side + quad);
+    const int quad_count = is_brief ? 1 : count / 4;
+    UNROLLED for (int quad = 0; quad < quad_count; quad++) {
+        GATHER(samples + 4 * quad, 4,
+               (const Quad *)(start + lane / side * plane.block_size) + lane % side + quad);
     }
 }
 
-/* A pixel's relief is that of its first sample, so that planes stay planar, or on an outline that of
- * its nearest. */
+/* A pixel's relief is that of its first sample, so that planes stay planar, or on an outline that
+ * of its nearest. */
 KERNEL_INLINE Floats relief_of(const Floats *depths, const Floats *values, int count) {
     Floats nearest = depths[0];
     Words flags = (Words)values[0];
-    UNROLLED for (int i = 1; i < MIN(count, 4); i++) {
+    for (int i = 1; i < MIN(count, 4); i++) {
         nearest = lanes_max(nearest, depths[i]);
         flags |= (Words)values[i];
     }
@@ -41,7 +45,8 @@ KERNEL_INLINE uint32_t resolve(const TileView *view, int cell_shift) {
     const Picture *picture = frame->picture;
     const int side = TILE_CELLS >> cell_shift, count = 1 << 2 * cell_shift;
     int left = view->column * side, top = view->row * side;
-    int width = MIN(side, (int)picture->width - left), height = MIN(side, (int)picture->height - top);
+    int width = MIN(side, (int)picture->width - left),
+        height = MIN(side, (int)picture->height - top);
     Plane value_plane = {(const uint8_t *)view->tile->blocks->value, sizeof(SampleBlock)};
     Plane depth_plane = {(const uint8_t *)view->tile->blocks->depth, sizeof(SampleBlock)};
     uint32_t covered = 0;
@@ -60,21 +65,31 @@ KERNEL_INLINE uint32_t resolve(const TileView *view, int cell_shift) {
                 continue;
             }
             if (view->overlay)
-                load_samples((Plane){(const uint8_t *)view->overlay->blocks->alpha, sizeof(OverlayBlock)}, cell_shift, x, y, false, alphas);
+                load_samples(
+                    (Plane){(const uint8_t *)view->overlay->blocks->alpha, sizeof(OverlayBlock)},
+                    cell_shift, x, y, false, alphas);
             Triples sum = triples_of(0, 0, 0);
             Floats coverage = {0};
             UNROLLED for (int i = 0; i < count; i++) {
                 Triples color = color_from_sample((Words)values[i]);
-                sum = triples_add(sum, view->overlay ? triples_scale(color, alphas[i]) : color);
-                coverage += view->overlay ? alphas[i] : lanes_keep((Ints)values[i] >> 31, floats_of(1));
+                Floats alpha = lanes_keep((Ints)values[i] >> 31, floats_of(1));
+                if (view->overlay) {
+                    alpha = alphas[i];
+                    color = triples_scale(color, alpha);
+                }
+                sum = triples_add(sum, color);
+                coverage += alpha;
             }
-            Words resolved = pixels_from_premultiplied(triples_scale(sum, floats_of(1 / (SAMPLE_WHITE * (float)count))),
-                                                       coverage * (1 / (float)count));
+            Words resolved = pixels_from_premultiplied(
+                triples_scale(sum, floats_of(1 / (SAMPLE_WHITE * (float)count))),
+                coverage * (1 / (float)count));
             store_some(pixels, resolved, width - x);
-            covered += (uint32_t)__builtin_popcount(mask_bits((resolved != 0) & (LANE_INDICES < width - x)));
+            covered += (uint32_t)__builtin_popcount(
+                mask_bits((resolved != 0) & (LANE_INDICES < width - x)));
             if (frame->relief.origin) {
                 load_samples(depth_plane, cell_shift, x, y, true, depths);
-                store_some(frame->relief.origin + (size_t)(top + y) * frame->relief.stride + left + x,
+                store_some(frame->relief.origin + (size_t)(top + y) * frame->relief.stride + left +
+                               x,
                            (Words)relief_of(depths, values, count), width - x);
             }
         }
@@ -83,5 +98,7 @@ KERNEL_INLINE uint32_t resolve(const TileView *view, int cell_shift) {
 
 uint32_t PER_ISA(resolve_tile)(const TileView *view) {
     int cell_shift = view->frame->cell_shift;
-    return cell_shift == 0 ? resolve(view, 0) : cell_shift == 1 ? resolve(view, 1) : resolve(view, 2);
+    return cell_shift == 0   ? resolve(view, 0)
+           : cell_shift == 1 ? resolve(view, 1)
+                             : resolve(view, 2);
 }

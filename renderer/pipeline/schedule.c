@@ -57,7 +57,9 @@ static void project(void *shared, size_t index, unsigned thread) {
 
 static Tile *open_tile(Schedule *schedule, size_t index, Desk *desk) {
     const Frame *frame = schedule->frame;
-    Tile *tile = allocate_once(frame->context, schedule->is_last_wave ? &desk->tile : &schedule->kept_tiles[index], sizeof(Tile));
+    Tile *tile = allocate_once(frame->context,
+                               schedule->is_last_wave ? &desk->tile : &schedule->kept_tiles[index],
+                               sizeof(Tile));
     if (tile)
         frame->kernels->clear_tile(tile);
     return tile;
@@ -76,7 +78,8 @@ static void blank_tile(const TileView *view) {
     uint32_t side = TILE_CELLS >> view->frame->cell_shift;
     uint32_t left = (uint32_t)view->column * side, top = (uint32_t)view->row * side;
     for (size_t y = top; y < MIN(top + side, picture->height); y++)
-        memset(picture->color + y * picture->width + left, 0, MIN(side, picture->width - left) * sizeof *picture->color);
+        memset(picture->color + y * picture->width + left, 0,
+               MIN(side, picture->width - left) * sizeof *picture->color);
 }
 
 static void complete_tile(const TileView *view, Desk *desk) {
@@ -107,17 +110,20 @@ static void draw_tile(void *shared, size_t index, unsigned thread) {
             continue;
         if (!view.tile && !(view.tile = open_tile(schedule, index, desk)))
             return;
-        if (batch->is_translucent && !view.overlay && !(view.overlay = open_overlay(frame->context, desk)))
+        if (batch->is_translucent && !view.overlay &&
+            !(view.overlay = open_overlay(frame->context, desk)))
             return;
         uint32_t start = batch->bin_starts[index];
-        if (!frame->kernels->rasterize(&view, batch, batch->binned.items + start, batch->bin_starts[index + 1] - start))
+        if (!frame->kernels->rasterize(&view, batch, batch->binned.items + start,
+                                       batch->bin_starts[index + 1] - start))
             return;
     }
     if (schedule->is_last_wave)
         complete_tile(&view, desk);
 }
 
-static void add_batches(Schedule *schedule, uint64_t first, uint64_t end, uint32_t size, bool is_translucent) {
+static void add_batches(Schedule *schedule, uint64_t first, uint64_t end, uint32_t size,
+                        bool is_translucent) {
     for (; first < end; first += size) {
         Batch *batch = &schedule->batches[schedule->batch_count++];
         batch->first_id = (uint32_t)first;
@@ -173,15 +179,17 @@ bool schedule_frame(const Frame *frame) {
     const Stage *stage = frame->stage;
     int band_rows = MIN(BAND_TILES / frame->tiles_across, frame->tiles_down);
     size_t tile_count = (size_t)frame->tiles_across * (size_t)band_rows;
-    uint32_t batch_size = MIN(MAX(stage->id_count / 16, SMALLEST_BATCH), LARGEST_BATCH) & -SMALLEST_BATCH;
+    uint32_t batch_size =
+        MIN(MAX(stage->id_count / 16, SMALLEST_BATCH), LARGEST_BATCH) & -SMALLEST_BATCH;
     uint32_t wave_size = (uint32_t)MAX(tile_count * WAVE_PER_TILE, SMALLEST_WAVE);
     size_t batch_capacity = howmany(MIN(stage->id_count, wave_size), batch_size) +
                             (stage->has_translucent ? howmany(stage->id_count, batch_size) : 0);
 
     Schedule schedule = {.frame = frame, .batches = NEW_ZEROED(context, Batch, batch_capacity)};
-    uint32_t *bin_starts = NEW(context, uint32_t, batch_capacity *(tile_count + 1));
+    uint32_t *bin_starts = NEW(context, uint32_t, batch_capacity * (tile_count + 1));
     if (!schedule.batches || !bin_starts ||
-        (stage->id_count > wave_size && !(schedule.kept_tiles = NEW_ZEROED(context, Aligned, tile_count))))
+        (stage->id_count > wave_size &&
+         !(schedule.kept_tiles = NEW_ZEROED(context, Aligned, tile_count))))
         return false;
     for (size_t i = 0; i < batch_capacity; i++)
         schedule.batches[i].bin_starts = bin_starts + i * (tile_count + 1);

@@ -61,7 +61,8 @@ static void find_facets(void *shared, size_t task, unsigned thread) {
         Vec3 first = local_position(work->shape, mesh_polygon_vertex(mesh, start));
         Vec3 normal = {0}, sum = {0}, previous = {0};
         for (uint32_t i = 1; i < count; i++) {
-            Vec3 spoke = vec3_sub(local_position(work->shape, mesh_polygon_vertex(mesh, start + i)), first);
+            Vec3 spoke =
+                vec3_sub(local_position(work->shape, mesh_polygon_vertex(mesh, start + i)), first);
             normal = vec3_add(normal, vec3_cross(previous, spoke));
             sum = vec3_add(sum, spoke);
             previous = spoke;
@@ -79,7 +80,8 @@ static bool add_facets(Context *context, Shape *shape) {
     FacetWork work = {shape, NEW(context, Facet, mesh->triangle_count)};
     shape->facets = work.facets;
     return work.facets &&
-           parallel_for(context, howmany(mesh->polygon_count, (size_t)POLYGONS_PER_TASK), find_facets, &work);
+           parallel_for(context, howmany(mesh->polygon_count, (size_t)POLYGONS_PER_TASK),
+                        find_facets, &work);
 }
 
 static uint32_t largest_triangle(const Shape *shape, uint32_t first, uint32_t count) {
@@ -102,11 +104,14 @@ static bool add_edges(Context *context, Shape *shape) {
     if (!edges || !faces)
         return false;
     for (uint32_t polygon = 0; polygon < mesh->polygon_count; polygon++) {
-        uint32_t start = mesh_polygon_start(mesh, polygon), end = mesh_polygon_start(mesh, polygon + 1);
-        uint32_t face = largest_triangle(shape, mesh_first_triangle(mesh, polygon), end - start - 2);
+        uint32_t start = mesh_polygon_start(mesh, polygon),
+                 end = mesh_polygon_start(mesh, polygon + 1);
+        uint32_t face =
+            largest_triangle(shape, mesh_first_triangle(mesh, polygon), end - start - 2);
         for (size_t corner = start; corner < end; corner++) {
             edges[2 * corner] = mesh_polygon_vertex(mesh, corner);
-            edges[2 * corner + 1] = mesh_polygon_vertex(mesh, corner + 1 < end ? corner + 1 : start);
+            edges[2 * corner + 1] =
+                mesh_polygon_vertex(mesh, corner + 1 < end ? corner + 1 : start);
             faces[corner] = face;
         }
     }

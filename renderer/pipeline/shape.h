@@ -14,7 +14,8 @@ typedef struct {
     Attribute normals;     /* without values, faces are flat */
     const Facet *facets;   /* for each triangle of a flat mesh with larger polygons; or NULL */
 
-    /* For the styles that show them: one edge for each polygon corner, and a triangle of its polygon. */
+    /* For the styles that show them: one edge for each polygon corner, and a triangle of its
+     * polygon. */
     const uint32_t *edges, *edge_faces;
     /* For the points style; NULL if all are used. */
     const uint32_t *used_vertices;

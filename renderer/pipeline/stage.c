@@ -77,9 +77,11 @@ static bool add_run(const Dressing *dressing, Run run, const Material *material)
     bool is_face = run.kind == PRIMITIVE_TRIANGLE;
     bool has_normal = is_face || (run.kind == PRIMITIVE_POINT && mesh->triangle_count == 0 &&
                                   shape->normals.values && !shape->normals.indices);
-    run.has_colors = mesh->colors.values && !dressing->replacement && (is_face || !mesh->colors.indices);
+    run.has_colors =
+        mesh->colors.values && !dressing->replacement && (is_face || !mesh->colors.indices);
     BareKind bare = run.has_colors ? BARE_COLORED : has_normal ? BARE_SURFACE : BARE_STROKE;
-    run.look = find_look(dressing->builder, dressing->replacement ? dressing->replacement : material, bare);
+    run.look = find_look(dressing->builder,
+                         dressing->replacement ? dressing->replacement : material, bare);
     if (!run.look)
         return false;
     run.is_lit = has_normal && run.look->material.kind != MATERIAL_UNLIT;
@@ -98,7 +100,8 @@ static bool add_polygon_runs(const Dressing *dressing, bool as_edges) {
     const Material *material = NULL;
     for (uint32_t part = 0; part <= part_count; part++) {
         uint32_t end = part < part_count ? mesh->parts[part].first_polygon : mesh->polygon_count;
-        uint32_t (*start_of)(const Mesh *, uint32_t) = as_edges ? mesh_polygon_start : mesh_first_triangle;
+        uint32_t (*start_of)(const Mesh *, uint32_t) =
+            as_edges ? mesh_polygon_start : mesh_first_triangle;
         Run run = {.kind = as_edges ? PRIMITIVE_LINE : PRIMITIVE_TRIANGLE,
                    .first = start_of(mesh, first),
                    .count = start_of(mesh, end) - start_of(mesh, first),
@@ -127,7 +130,8 @@ static bool add_runs(const Dressing *dressing, Style style) {
     const Shape *shape = dressing->prop->shape;
     const Mesh *mesh = shape->mesh;
     if (style == STYLE_POINTS) {
-        Run points = {PRIMITIVE_POINT, .count = shape->used_count, .vertices = shape->used_vertices};
+        Run points = {PRIMITIVE_POINT, .count = shape->used_count,
+                      .vertices = shape->used_vertices};
         return add_run(dressing, points, mesh->material);
     }
     Run lines = {PRIMITIVE_LINE, .count = mesh->line_count, .vertices = mesh->lines};

@@ -17,7 +17,7 @@ typedef struct {
     const uint32_t *faces;    /* for polygon edges, the triangle whose facing culls each */
     const Look *look;
     bool has_colors, is_lit;
-    bool is_plain;     /* each primitive has one colour, which is known before it is rasterized */
+    bool is_plain;       /* each primitive has one colour, which is known before it is rasterized */
     float uv_lengths[2]; /* the local length that one repeat of a texture spans, for each set */
 } Run;
 

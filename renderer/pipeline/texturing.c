@@ -22,11 +22,15 @@ static Patch measure_patch(const Mesh *mesh, const Attribute *uvs, uint32_t tria
         uint32_t corner = 3 * triangle + i, index = mesh_attribute_index(mesh, uvs, corner);
         points[i] = mesh_position(mesh, mesh_triangle_vertex(mesh, corner));
         if (index != NO_INDEX)
-            mapped[i] = (Vec3){uvs->values[2 * (size_t)index], uvs->values[2 * (size_t)index + 1], 0};
+            mapped[i] =
+                (Vec3){uvs->values[2 * (size_t)index], uvs->values[2 * (size_t)index + 1], 0};
     }
-    double area = vec3_length(vec3_cross(vec3_sub(points[1], points[0]), vec3_sub(points[2], points[0])));
-    double uv_area = vec3_length(vec3_cross(vec3_sub(mapped[1], mapped[0]), vec3_sub(mapped[2], mapped[0])));
-    return area > 0 && area < INFINITY && uv_area >= 0 ? (Patch){sqrt(area / uv_area), area} : (Patch){0};
+    double area =
+        vec3_length(vec3_cross(vec3_sub(points[1], points[0]), vec3_sub(points[2], points[0])));
+    double uv_area =
+        vec3_length(vec3_cross(vec3_sub(mapped[1], mapped[0]), vec3_sub(mapped[2], mapped[0])));
+    return area > 0 && area < INFINITY && uv_area >= 0 ? (Patch){sqrt(area / uv_area), area}
+                                                       : (Patch){0};
 }
 
 /* The length that this share of the area stays under. */
@@ -46,10 +50,12 @@ float run_uv_length(const Mesh *mesh, const Run *run, int set) {
     Patch patches[SAMPLED_TRIANGLES];
     size_t count = MIN(run->count, SAMPLED_TRIANGLES);
     for (size_t i = 0; i < count; i++)
-        patches[i] = measure_patch(mesh, &mesh->uvs[set], run->first + (uint32_t)(i * run->count / count));
+        patches[i] =
+            measure_patch(mesh, &mesh->uvs[set], run->first + (uint32_t)(i * run->count / count));
     qsort(patches, count, sizeof *patches, by_uv_length);
     /* A few stretched triangles may be a little soft, but not those that magnify a single texel. */
-    return (float)fmax(length_at_share(patches, count, 0.85), length_at_share(patches, count, 0.995) / 4);
+    return (float)fmax(length_at_share(patches, count, 0.85),
+                       length_at_share(patches, count, 0.995) / 4);
 }
 
 /* The most pixels that a local unit of this instance can span. */
@@ -73,9 +79,11 @@ static void note_needs(const Run *run, double pixels_per_unit) {
             continue;
         const TextureMap *map = &run->look->material.maps[kind];
         const float(*m)[3] = map->transform;
-        double repeats = map->has_transform ? fminf(hypotf(m[0][0], m[0][1]), hypotf(m[1][0], m[1][1])) : 1;
+        double repeats =
+            map->has_transform ? fminf(hypotf(m[0][0], m[0][1]), hypotf(m[1][0], m[1][1])) : 1;
         double pixels = run->uv_lengths[map->uv_set != 0] * pixels_per_unit / repeats;
-        use->pixels_per_repeat = fmax(use->pixels_per_repeat, isnan(pixels) ? INFINITY : fmax(pixels, 1));
+        use->pixels_per_repeat =
+            fmax(use->pixels_per_repeat, isnan(pixels) ? INFINITY : fmax(pixels, 1));
     }
 }
 

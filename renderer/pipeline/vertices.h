@@ -21,7 +21,8 @@ KERNEL_INLINE Triples fetch_corner(const Shape *shape, PrimitiveKind kind, const
     if (kind == PRIMITIVE_TRIANGLE && vertices) {
         GATHER(columns, 3, data + vertices[3 * (size_t)primitives[lane] + corner] * stride);
     } else if (kind == PRIMITIVE_TRIANGLE) {
-        GATHER(columns, 3, data + primitives[lane] * (3 * stride + positions.gap) + corner * stride);
+        GATHER(columns, 3,
+               data + primitives[lane] * (3 * stride + positions.gap) + corner * stride);
     } else {
         const uint8_t *addresses[LANES];
         for (int i = 0; i < LANES; i++) {
@@ -41,23 +42,30 @@ KERNEL_INLINE Homogeneous to_screen(const Transforms *transforms, Triples local)
 }
 
 /* Each triangle's own normal in view space, on the eye's side; not of unit length. */
-KERNEL_INLINE Triples visible_side(const Transforms *transforms, const Triples local[3], Triples to_eye) {
-    Triples first = transform_direction(transforms->view_from_local, triples_sub(local[1], local[0]));
-    Triples second = transform_direction(transforms->view_from_local, triples_sub(local[2], local[0]));
+KERNEL_INLINE Triples visible_side(const Transforms *transforms, const Triples local[3],
+                                   Triples to_eye) {
+    Triples first =
+        transform_direction(transforms->view_from_local, triples_sub(local[1], local[0]));
+    Triples second =
+        transform_direction(transforms->view_from_local, triples_sub(local[2], local[0]));
     Triples normal = triples_cross(first, second);
     return triples_negate_if(triples_dot(normal, to_eye) < 0, normal);
 }
 
 /* A local normal as a unit vector on that side, which lights both sides and mends wrong winding. */
-KERNEL_INLINE Triples normal_on_side(const Transforms *transforms, Triples local_normal, Triples side) {
-    Triples normal = triples_normalize_or(transform_direction(transforms->view_from_normal, local_normal), side);
+KERNEL_INLINE Triples normal_on_side(const Transforms *transforms, Triples local_normal,
+                                     Triples side) {
+    Triples normal =
+        triples_normalize_or(transform_direction(transforms->view_from_normal, local_normal), side);
     return triples_negate_if(triples_dot(normal, side) < 0, normal);
 }
 
 /* The unit normal for flat shading. */
 KERNEL_INLINE Triples face_normal(const Shape *shape, const Transforms *transforms,
-                                  const uint32_t triangles[LANES], const Triples local[3], Triples to_eye) {
-    Triples side = triples_normalize_or(visible_side(transforms, local, to_eye), triples_of(0, 0, 1));
+                                  const uint32_t triangles[LANES], const Triples local[3],
+                                  Triples to_eye) {
+    Triples side =
+        triples_normalize_or(visible_side(transforms, local, to_eye), triples_of(0, 0, 1));
     if (!shape->facets)
         return side;
     Floats columns[4];

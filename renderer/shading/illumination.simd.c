@@ -8,7 +8,8 @@ Shade PER_ISA(light_surface)(const Model *model, const Viewpoint *viewpoint, con
     if (!run->is_lit)
         shade.color = triples_saturate(unlit_color(material, surface));
     else if (model->lights.count > 0)
-        shade.color = triples_saturate(PER_ISA(light_by_phong)(model, viewpoint, material, surface));
+        shade.color =
+            triples_saturate(PER_ISA(light_by_phong)(model, viewpoint, material, surface));
     else
         shade = PER_ISA(light_in_studio)(material, surface);
     if (material->alpha_mode == ALPHA_OPAQUE)
@@ -49,7 +50,8 @@ void PER_ISA(illuminate)(const Illumination *illumination, const VertexQuery *qu
             surface.alpha *= columns[3];
         }
         Triples local = fetch_corner(illumination->shape, PRIMITIVE_POINT, NULL, vertices, 0);
-        surface_place(&surface, illumination->viewpoint, transform_point(transforms->view_from_local, local));
+        surface_place(&surface, illumination->viewpoint,
+                      transform_point(transforms->view_from_local, local));
         GATHER(columns, 3, normals[lane]);
         surface.normal = normal_on_side(transforms, triples_from_columns(columns), surface.to_eye);
 
@@ -57,6 +59,7 @@ void PER_ISA(illuminate)(const Illumination *illumination, const VertexQuery *qu
                                              illumination->run, &surface);
         Triples color = triples_saturate(triples_scale(shade.color, 1 / shade.alpha));
         for (size_t lane = 0; lane < MIN(count - done, LANES); lane++)
-            colors[done + lane] = (Color){color.r[lane], color.g[lane], color.b[lane], shade.alpha[lane]};
+            colors[done + lane] =
+                (Color){color.r[lane], color.g[lane], color.b[lane], shade.alpha[lane]};
     }
 }

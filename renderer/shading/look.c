@@ -31,8 +31,10 @@ static void adapt_phong_to_studio(Material *material) {
     /* The tone curve expects every surface to reflect at least the usual share. */
     float reflectance = DIELECTRIC_REFLECTANCE * fminf(fmaxf(2 * brightest(specular), 1), 1.5F);
     material->specular = color_scale(COLOR_WHITE, reflectance);
-    /* The roughness whose highlight is as wide as that of this exponent; none without a highlight. */
-    material->roughness = brightest(specular) < 0.02F ? 0.9F : powf(2 / (4 * material->shininess + 2), 0.25F);
+    /* The roughness whose highlight is as wide as that of this exponent; none without a highlight.
+     */
+    material->roughness =
+        brightest(specular) < 0.02F ? 0.9F : powf(2 / (4 * material->shininess + 2), 0.25F);
 }
 
 static void adapt_to_studio(Material *material) {
@@ -63,8 +65,8 @@ Look look_from_material(const Material *material, BareKind bare, const DrawOptio
         look.cull = own->is_single_sided ? CULL_BACK : CULL_NONE;
     look.is_bare_stroke = !material && bare == BARE_STROKE && own->kind != MATERIAL_UNLIT;
     look.is_translucent = own->alpha_mode != ALPHA_OPAQUE || own->transmission > 0;
-    look.is_matte = own->kind == MATERIAL_UNLIT ||
-                    (!has_own_lights && own->metallic < 0.2F && own->roughness > 0.15F &&
-                     brightest(own->specular) < 0.2F);
+    look.is_matte =
+        own->kind == MATERIAL_UNLIT || (!has_own_lights && own->metallic < 0.2F &&
+                                        own->roughness > 0.15F && brightest(own->specular) < 0.2F);
     return look;
 }

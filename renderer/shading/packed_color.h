@@ -1,4 +1,5 @@
-/* Colours as words: the 8-bit sRGB of pictures and textures, and the finer form that samples hold. */
+/* Colours as words: the 8-bit sRGB of pictures and textures, and the finer form that samples hold.
+ */
 #pragma once
 
 #include "renderer/math/lanes.h"

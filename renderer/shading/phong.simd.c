@@ -12,28 +12,33 @@ KERNEL_INLINE Triples triples_of_vector(Vec3 v) {
 
 /* 0 where the cosine is not positive. */
 KERNEL_INLINE Floats cosine_power(Floats cosine, float exponent) {
-    return lanes_keep(cosine > 1e-20F, lanes_exp2(exponent * lanes_log2(lanes_clamp(cosine, 1e-20F, 1))));
+    return lanes_keep(cosine > 1e-20F,
+                      lanes_exp2(exponent * lanes_log2(lanes_clamp(cosine, 1e-20F, 1))));
 }
 
 static Vec3 light_direction(const Light *light, const Viewpoint *viewpoint) {
     return vec3_normalize(light->is_in_eye_space ? light->direction
-                                                 : mat4_apply_direction(&viewpoint->view_from_world, light->direction));
+                                                 : mat4_apply_direction(&viewpoint->view_from_world,
+                                                                        light->direction));
 }
 
 /* The direction towards a light, and the share of it that arrives. */
-static Floats incoming(const Light *light, const Viewpoint *viewpoint, Triples position, Triples *to_light) {
+static Floats incoming(const Light *light, const Viewpoint *viewpoint, Triples position,
+                       Triples *to_light) {
     if (light->kind == LIGHT_DIRECTIONAL) {
         *to_light = triples_of_vector(vec3_scale(light_direction(light, viewpoint), -1));
         return floats_of(1);
     }
-    Vec3 place = light->is_in_eye_space ? vec3_scale(light->position, 1 / viewpoint->unit)
-                                        : mat4_apply_point(&viewpoint->view_from_world, light->position);
+    Vec3 place = light->is_in_eye_space
+                     ? vec3_scale(light->position, 1 / viewpoint->unit)
+                     : mat4_apply_point(&viewpoint->view_from_world, light->position);
     Triples offset = triples_sub(triples_of_vector(place), position);
     *to_light = triples_normalize_or(offset, triples_of(0, 0, 1));
     Floats distance = triples_dot(offset, *to_light);
     const double *attenuation = light->attenuation, unit = viewpoint->unit;
-    Floats share = 1 / ((float)attenuation[0] + distance * ((float)(attenuation[1] * unit) +
-                                                            distance * (float)(attenuation[2] * unit * unit)));
+    Floats share =
+        1 / ((float)attenuation[0] + distance * ((float)(attenuation[1] * unit) +
+                                                 distance * (float)(attenuation[2] * unit * unit)));
     if (light->kind != LIGHT_SPOT)
         return share;
     Floats cosine = -triples_dot(*to_light, triples_of_vector(light_direction(light, viewpoint)));

@@ -19,7 +19,9 @@ typedef struct {
 
 KERNEL_INLINE Uvs map_direction(const TextureMap *map, Uvs uvs) {
     const float(*m)[3] = map->transform;
-    return map->has_transform ? (Uvs){m[0][0] * uvs.u + m[0][1] * uvs.v, m[1][0] * uvs.u + m[1][1] * uvs.v} : uvs;
+    return map->has_transform
+               ? (Uvs){m[0][0] * uvs.u + m[0][1] * uvs.v, m[1][0] * uvs.u + m[1][1] * uvs.v}
+               : uvs;
 }
 
 /* The footprint is in the mesh's coordinates; the map's transform is applied here. */

@@ -31,12 +31,13 @@ KERNEL_INLINE Neighbours neighbours(Floats at, Ints size, Wrap wrap, Ints is_nea
 
 KERNEL_INLINE void add_texels(Texels *sum, Words texels, Floats weight, bool is_srgb) {
     Triples color = {{byte_channel(texels, 0), byte_channel(texels, 1), byte_channel(texels, 2)}};
-    sum->color = triples_add_scaled(sum->color, is_srgb ? linear_from_pixels(texels) : color, weight);
+    sum->color =
+        triples_add_scaled(sum->color, is_srgb ? linear_from_pixels(texels) : color, weight);
     sum->alpha += byte_channel(texels, 3) * weight;
 }
 
-static void add_level(Texels *sum, const TextureMap *map, const Mipmaps *mipmaps, bool is_srgb, Uvs at,
-                      Ints levels, Ints is_nearest, Floats weight) {
+static void add_level(Texels *sum, const TextureMap *map, const Mipmaps *mipmaps, bool is_srgb,
+                      Uvs at, Ints levels, Ints is_nearest, Floats weight) {
     Floats sizes[4];
     GATHER(sizes, 2, &mipmaps->levels[levels[lane]].width);
     Ints width = (Ints)sizes[0];
@@ -54,8 +55,10 @@ static void add_level(Texels *sum, const TextureMap *map, const Mipmaps *mipmaps
             texels[i][lane] = image[places[i][lane]];
         }
     }
+    const Floats across[2] = {1 - x.weight, x.weight},
+                 down[2] = {weight * (1 - y.weight), weight * y.weight};
     for (int i = 0; i < 4; i++)
-        add_texels(sum, *(Words *)texels[i], weight * (i & 1 ? x.weight : 1 - x.weight) * (i & 2 ? y.weight : 1 - y.weight), is_srgb);
+        add_texels(sum, *(Words *)texels[i], across[i % 2] * down[i / 2], is_srgb);
 }
 
 KERNEL_INLINE Floats square_length(Uvs step, const MipLevel *level) {
@@ -64,7 +67,8 @@ KERNEL_INLINE Floats square_length(Uvs step, const MipLevel *level) {
 }
 
 /* Goes by the footprint's shorter side, up to half the longer, so a slanted surface stays sharp. */
-KERNEL_INLINE Floats level_of_detail(const TextureMap *map, const Mipmaps *mipmaps, const Footprint *footprint) {
+KERNEL_INLINE Floats level_of_detail(const TextureMap *map, const Mipmaps *mipmaps,
+                                     const Footprint *footprint) {
     Floats across = square_length(map_direction(map, footprint->per_x), mipmaps->levels);
     Floats down = square_length(map_direction(map, footprint->per_y), mipmaps->levels);
     Floats square = lanes_max(lanes_min(across, down) * 0.7F, lanes_max(across, down) * 0.25F);
@@ -85,10 +89,12 @@ Texels PER_ISA(sample_texture)(const TextureMap *map, const Mipmaps *mipmaps, Te
     Ints finer = to_ints(level);
     Floats coarser_weight = level - to_floats(finer);
     Texels sum = {0};
-    add_level(&sum, map, mipmaps, kind != TEXELS_DATA, at, finer, (level == 0) & -(int)map->is_nearest, 1 - coarser_weight);
+    add_level(&sum, map, mipmaps, kind != TEXELS_DATA, at, finer,
+              (level == 0) & -(int)map->is_nearest, 1 - coarser_weight);
     Ints has_coarser = coarser_weight > 0;
     if (mask_bits(has_coarser))
-        add_level(&sum, map, mipmaps, kind != TEXELS_DATA, at, finer - has_coarser, ints_of(0), coarser_weight);
+        add_level(&sum, map, mipmaps, kind != TEXELS_DATA, at, finer - has_coarser, ints_of(0),
+                  coarser_weight);
     sum.alpha = lanes_keep(~is_outside, sum.alpha);
     return sum;
 }

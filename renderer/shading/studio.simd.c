@@ -12,10 +12,13 @@ typedef struct {
 static const Softbox SOFTBOXES[] = {
     {{-0.472F, 0.661F, 0.583F}, 0.86F, 0.055F}, /* key: above the left shoulder */
     {{0.781F, 0.050F, 0.623F}, 0.24F, 0.040F},  /* fill: low on the right */
-    {{0.520F, 0.480F, -0.707F}, 0.42F, 0.045F}, /* rim: behind, to part the model from a dark page */
+    {{0.520F, 0.480F, -0.707F},
+     0.42F,
+     0.045F}, /* rim: behind, to part the model from a dark page */
 };
 
-/* The room's brightness at the horizon, and how much brighter the ceiling is and darker the floor. */
+/* The room's brightness at the horizon, and how much brighter the ceiling is and darker the floor.
+ */
 static const float ROOM_LEVEL = 0.25F, ROOM_CONTRAST = 0.16F;
 
 /* A softbox's light reaches this far past the terminator, as a cosine. */
@@ -43,7 +46,8 @@ KERNEL_INLINE Floats reflection(Triples ray, Floats roughness) {
         Floats width = SOFTBOXES[i].spread + widening;
         Floats off = 1 - row_on_direction(SOFTBOXES[i].direction, ray);
         Floats width2 = width * width, off2 = off * off;
-        sum += (0.46F * SOFTBOXES[i].power) * width * width2 / (width2 * (width2 + tail * off2) + (1.7F - tail) * off2 * off2);
+        sum += (0.46F * SOFTBOXES[i].power) * width * width2 /
+               (width2 * (width2 + tail * off2) + (1.7F - tail) * off2 * off2);
     }
     return sum;
 }
@@ -61,7 +65,8 @@ KERNEL_INLINE Triples tone_curve(Triples color) {
     Floats peak = lanes_min(triples_max(color), floats_of(1e6F));
     Floats new_peak = 1 - room * room / (peak + (room - start));
     Floats kept = 1 / (desaturation * (peak - new_peak) + 1), white = new_peak * (1 - kept);
-    Triples compressed = triples_add_scaled((Triples){{white, white, white}}, color, kept * new_peak / peak);
+    Triples compressed =
+        triples_add_scaled((Triples){{white, white, white}}, color, kept * new_peak / peak);
     return triples_select(is_bright, compressed, color);
 }
 
@@ -70,12 +75,14 @@ KERNEL_INLINE Shade light(const Material *material, const Surface *surface, bool
     Floats n_dot_v = triples_dot(normal, surface->to_eye), roughness = surface->roughness;
     Triples ray = triples_sub(triples_scale(normal, 2 * n_dot_v), surface->to_eye);
     /* A rough surface's lobe leans from the mirrored ray towards the normal. */
-    ray = triples_add_scaled(ray, triples_sub(normal, ray), roughness * roughness * roughness * roughness);
+    ray = triples_add_scaled(ray, triples_sub(normal, ray),
+                             roughness * roughness * roughness * roughness);
     ray = triples_scale(ray, 1.5F - 0.5F * triples_dot(ray, ray));
 
     /* Schlick's Fresnel term, which roughness keeps from reaching 1 at the outline. */
     Triples color = triples_mul(triples_of_color(material->color), surface->tint);
-    Triples head_on = triples_add_scaled(surface->specular, triples_sub(color, surface->specular), surface->metallic);
+    Triples head_on = triples_add_scaled(surface->specular, triples_sub(color, surface->specular),
+                                         surface->metallic);
     Floats slant = lanes_saturate(1 - n_dot_v), grazing = slant * slant * slant * slant * slant;
     Floats gloss = (1 - roughness) * (1 - roughness);
     Triples fresnel = {{head_on.r + lanes_positive(gloss - head_on.r) * grazing,
@@ -86,12 +93,16 @@ KERNEL_INLINE Shade light(const Material *material, const Surface *surface, bool
     /* Glass is blended: what it lets through of every colour is a hole, and the rest its tint. */
     Floats hole = floats_of(0);
     if (transmits) {
-        hole = surface->transmission * lanes_saturate(triples_min(color) * 0.7F + triples_max(color) * 0.25F) * (1 - 0.6F * roughness);
+        hole = surface->transmission *
+               lanes_saturate(triples_min(color) * 0.7F + triples_max(color) * 0.25F) *
+               (1 - 0.6F * roughness);
         color = triples_scale(color, 1 - hole);
         hole *= entering;
     }
-    Triples lit = triples_add_scaled(triples_scale(color, entering * irradiance(normal)), fresnel, reflection(ray, roughness));
-    lit = triples_saturate(tone_curve(triples_add_scaled(surface->emission, lit, surface->occlusion)));
+    Triples lit = triples_add_scaled(triples_scale(color, entering * irradiance(normal)), fresnel,
+                                     reflection(ray, roughness));
+    lit = triples_saturate(
+        tone_curve(triples_add_scaled(surface->emission, lit, surface->occlusion)));
     return (Shade){lit, transmits ? lanes_max(1 - hole, triples_max(lit)) : floats_of(1)};
 }
 

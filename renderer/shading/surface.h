@@ -23,7 +23,8 @@ KERNEL_INLINE Triples triples_of_color(Color color) {
 
 /* From a point in view space towards the eye; not of unit length. */
 KERNEL_INLINE Triples towards_eye(const Viewpoint *viewpoint, Triples position) {
-    return viewpoint->is_perspective ? triples_sub(triples_of(0, 0, 0), position) : triples_of(0, 0, 1);
+    return viewpoint->is_perspective ? triples_sub(triples_of(0, 0, 0), position)
+                                     : triples_of(0, 0, 1);
 }
 
 KERNEL_INLINE void surface_place(Surface *surface, const Viewpoint *viewpoint, Triples position) {
