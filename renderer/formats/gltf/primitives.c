@@ -1,0 +1,198 @@
+#include "renderer/formats/gltf/primitives.h"
+
+#include <stdlib.h>
+
+#include "renderer/formats/gltf/materials.h"
+
+/* The order in which a primitive visits its vertices. */
+typedef struct {
+    const uint32_t *indices; /* NULL for 0, 1, 2... */
+    uint32_t count;
+} Sequence;
+
+static uint32_t vertex_at(Sequence sequence, size_t step) {
+    return sequence.indices ? sequence.indices[step] : step;
+}
+
+/* How many points, lines or triangles so many steps make. */
+static uint32_t count_elements(uint32_t mode, uint32_t steps) {
+    switch (mode) {
+    case MODE_POINTS:
+        return steps;
+    case MODE_LINES:
+        return steps / 2;
+    case MODE_LINE_LOOP:
+        return steps < 2 ? 0 : steps;
+    case MODE_LINE_STRIP:
+        return MAX(steps, 1) - 1;
+    case MODE_TRIANGLES:
+        return steps / 3;
+    default:
+        return MAX(steps, 2) - 2;
+    }
+}
+
+static const uint32_t *list_lines(Context *context, uint32_t mode, Sequence sequence,
+                                  size_t count) {
+    if (mode == MODE_LINES && sequence.indices)
+        return sequence.indices;
+    uint32_t *ends = NEW(context, uint32_t, 2 * count);
+    for (size_t i = 0; ends && i < count; i++) {
+        size_t step = mode == MODE_LINES ? 2 * i : i;
+        ends[2 * i] = vertex_at(sequence, step);
+        ends[2 * i + 1] = vertex_at(sequence, step + 1 < sequence.count ? step + 1 : 0);
+    }
+    return ends;
+}
+
+static const uint32_t *unroll_triangles(Context *context, uint32_t mode, Sequence sequence,
+                                        size_t count) {
+    uint32_t *corners = NEW(context, uint32_t, 3 * count);
+    bool is_fan = mode == MODE_TRIANGLE_FAN;
+    for (size_t i = 0; corners && i < count; i++) {
+        corners[3 * i] = vertex_at(sequence, is_fan ? i + 1 : i);
+        corners[3 * i + 1] = vertex_at(sequence, is_fan ? i + 2 : i + 1 + i % 2);
+        corners[3 * i + 2] = vertex_at(sequence, is_fan ? 0 : i + 2 - i % 2);
+    }
+    return corners;
+}
+
+static bool connect_vertices(Context *context, uint32_t mode, Sequence sequence, Mesh *mesh) {
+    uint32_t count = count_elements(mode, sequence.count);
+    if (mode == MODE_POINTS) {
+        mesh->point_count = count;
+        mesh->points = sequence.indices;
+        return true;
+    }
+    if (mode < MODE_TRIANGLES) {
+        mesh->line_count = count;
+        mesh->lines = list_lines(context, mode, sequence, count);
+        return mesh->lines != NULL;
+    }
+    mesh->polygon_count = count;
+    mesh->corners = mode == MODE_TRIANGLES ? sequence.indices
+                                           : unroll_triangles(context, mode, sequence, count);
+    return mode == MODE_TRIANGLES || mesh->corners;
+}
+
+static int compare_indices(const void *a, const void *b) {
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+/* Some exporters give thousands of primitives one large vertex array. Each keeps only the vertices
+ * that it uses, in their order, or all later work would be primitives times vertices. */
+static bool select_used(Gltf *gltf, Sequence *sequence, Selection *selection) {
+    enum { SPARE_VERTICES = 256 };
+    if (selection->count <= (uint64_t)sequence->count + SPARE_VERTICES)
+        return true;
+    uint32_t *used = gltf_scratch(gltf, sequence->count, sizeof *used), count = 0;
+    uint32_t *renumbered = NEW(gltf->context, uint32_t, sequence->count);
+    if (!used || !renumbered)
+        return false;
+    memcpy(used, sequence->indices, sequence->count * sizeof *used);
+    qsort(used, sequence->count, sizeof *used, compare_indices);
+    for (size_t i = 0; i < sequence->count; i++)
+        if (count == 0 || used[i] != used[count - 1])
+            used[count++] = used[i];
+    for (size_t i = 0; i < sequence->count; i++)
+        renumbered[i] =
+            (uint32_t *)bsearch(&sequence->indices[i], used, count, sizeof *used, compare_indices) -
+            used;
+    *selection = (Selection){count, used, MIN(used[count - 1], UINT32_MAX - 1) + 1};
+    sequence->indices = renumbered;
+    return true;
+}
+
+static bool read_attribute(Gltf *gltf, const Accessor *accessor, Selection selection,
+                           unsigned width, Attribute *attribute) {
+    if (accessor)
+        *attribute =
+            (Attribute){accessor_floats(gltf, accessor, selection, width), NULL, selection.count};
+    return gltf_is_sound(gltf);
+}
+
+static bool read_shape(Gltf *gltf, const Geometry *geometry, const Accessor *positions,
+                       Selection selection, Pose pose, Mesh *mesh) {
+    const Accessor *normals = geometry_attribute(gltf, geometry, "NORMAL");
+    mesh->vertex_count = selection.count;
+    if (pose_morphs(pose, geometry) || pose_skins(pose, geometry)) {
+        Vertices vertices = {selection, accessor_copy_floats(gltf, positions, selection, 3),
+                             normals ? accessor_copy_floats(gltf, normals, selection, 3) : NULL};
+        mesh->positions = packed_positions(vertices.positions);
+        mesh->normals = (Attribute){vertices.normals, NULL, selection.count};
+        return gltf_is_sound(gltf) && pose_apply(gltf, pose, geometry, vertices);
+    }
+    bool is_viewable = positions->type == COMPONENT_FLOAT && positions->width == 3 &&
+                       positions->stride && !selection.numbers;
+    mesh->positions = is_viewable
+                          ? (Positions){positions->data, positions->stride, 0}
+                          : packed_positions(accessor_copy_floats(gltf, positions, selection, 3));
+    return read_attribute(gltf, normals, selection, 3, &mesh->normals);
+}
+
+static bool read_look(Gltf *gltf, const Geometry *geometry, Selection selection, Mesh *mesh) {
+    const Look *look = gltf_look(gltf, geometry->primitive);
+    mesh->material = look ? look->material : NULL;
+    for (unsigned i = 0; look && i < look->uv_count; i++)
+        if (!read_attribute(gltf,
+                            geometry_attribute_set(gltf, geometry, "TEXCOORD", look->uv_sets[i]),
+                            selection, 2, &mesh->uvs[i]))
+            return false;
+    return read_attribute(gltf, geometry_attribute(gltf, geometry, "COLOR_0"), selection, 4,
+                          &mesh->colors);
+}
+
+/* Before any memory goes into it: an accessor with no view may claim billions of zeros. */
+static bool check_size(Gltf *gltf, const Geometry *geometry, uint32_t steps) {
+    uint32_t count = count_elements(geometry->mode, steps);
+    if (count > gltf->context->limits.triangles) {
+        gltf_report(gltf, ERROR_TOO_COMPLEX, geometry->primitive,
+                    "a primitive has more than the limit of %llu triangles, lines or points. "
+                    "Simplify it, or raise the limit on triangles",
+                    (unsigned long long)gltf->context->limits.triangles);
+        return false;
+    }
+    if ((geometry->mode == MODE_TRIANGLES && steps % 3) ||
+        (geometry->mode == MODE_LINES && steps % 2))
+        add_warning(gltf->context, "incomplete_primitive",
+                    "A glTF primitive's vertices do not make whole triangles or lines. The last "
+                    "are left out.");
+    return gltf_spend(gltf, count);
+}
+
+static bool read_mesh(Gltf *gltf, const Geometry *geometry, Pose pose, const Mesh **result) {
+    const Accessor *positions = geometry_attribute(gltf, geometry, "POSITION");
+    if (!positions) /* glTF asks that such a primitive be skipped */
+        return gltf_is_sound(gltf);
+    Sequence sequence = {.count = geometry->indices ? geometry->indices->count : positions->count};
+    if (!check_size(gltf, geometry, sequence.count))
+        return false;
+    if (count_elements(geometry->mode, sequence.count) == 0)
+        return true;
+    Selection selection = select_first(positions->count);
+    if (geometry->indices) {
+        sequence.indices = accessor_indices(gltf, geometry->indices);
+        if (!sequence.indices || !select_used(gltf, &sequence, &selection))
+            return false;
+    }
+    Mesh *mesh = NEW_ZEROED(gltf->context, Mesh, 1);
+    *result = mesh;
+    return mesh && read_shape(gltf, geometry, positions, selection, pose, mesh) &&
+           read_look(gltf, geometry, selection, mesh) &&
+           connect_vertices(gltf->context, geometry->mode, sequence, mesh) &&
+           (mesh_finish(gltf->context, mesh) || gltf_blame(gltf, geometry->primitive));
+}
+
+bool gltf_read_primitive(Gltf *gltf, const json_t *json, Pose pose, Primitive *primitive) {
+    enum { WORK_PER_PRIMITIVE = 256 };
+    *primitive = (Primitive){0};
+    Geometry geometry;
+    bool succeeded =
+        geometry_open(gltf, json, &geometry) &&
+        gltf_spend(gltf, WORK_PER_PRIMITIVE + json_array_size(json_object_get(json, "targets"))) &&
+        read_mesh(gltf, &geometry, pose, &primitive->mesh);
+    primitive->is_skinned = pose_skins(pose, &geometry);
+    geometry_close(&geometry);
+    return succeeded;
+}
