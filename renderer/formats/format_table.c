@@ -8,6 +8,7 @@
 
 /* Ours, with those that have a signature first. */
 static const Format *const FORMATS[] = {
+    &GLTF_FORMAT,
     &STL_FORMAT,
 };
 
