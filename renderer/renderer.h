@@ -9,5 +9,5 @@
 #include "renderer/base/version.h"
 #include "renderer/formats/formats.h"
 #include "renderer/pipeline/camera.h"
-#include "renderer/pipeline/clipping.h"
 #include "renderer/pipeline/draw.h"
+#include "renderer/pipeline/geometry/clipping.h"

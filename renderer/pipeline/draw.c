@@ -1,21 +1,17 @@
-/* The pipeline from the top. For each picture:
+/* The pipeline from the top. camera/ and stage/ have done their part once; then for each picture:
  *
- *   frame.c                modelling and viewing: the matrices, and trivial rejection
- *   texturing.c            decodes the textures that are in view
- *   schedule.c             shares out these steps:
- *     geometry.simd.c        transformation, clipping and projection, a batch at a time
- *     batch.c                sorts the pieces into tiles
- *     rasterization.simd.c   coverage and depth
- *     fragments.simd.c       shades what is visible: interpolation.simd.c, and ../shading
- *     blending.simd.c        translucent layers
- *     resolve.simd.c         from samples to pixels
- *   finish.c               occlusion.simd.c, and composition.simd.c for ground and background
+ *   frame.c            modelling and viewing: the matrices, and trivial rejection
+ *   stage/texturing.c  decodes the textures that are in view
+ *   schedule.c         shares out among the threads
+ *     geometry/          transformation, clipping and projection, a batch of primitives at a time
+ *     raster/            rasterization, shading, blending and resolve, a tile at a time
+ *   finish/            ambient occlusion, the ground and the background
  */
 #include "renderer/pipeline/draw.h"
 
-#include "renderer/pipeline/finish.h"
+#include "renderer/pipeline/finish/finish.h"
 #include "renderer/pipeline/schedule.h"
-#include "renderer/pipeline/texturing.h"
+#include "renderer/pipeline/stage/texturing.h"
 
 /* The data passes take one sample, at the pixel's centre, since an average of depths or ids would
  * belong to no surface. */

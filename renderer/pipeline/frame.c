@@ -1,7 +1,7 @@
 #include "renderer/pipeline/frame.h"
 
-#include "renderer/pipeline/clipping.h"
-#include "renderer/pipeline/fit.h"
+#include "renderer/pipeline/camera/fit.h"
+#include "renderer/pipeline/geometry/clipping.h"
 #include "renderer/pipeline/kernels.h"
 
 /* By cell_shift. Rotated grids: no two samples of a pixel share a row or a column. */

@@ -1,8 +1,8 @@
 /* One drawing of a stage through one camera: all that the kernels are told. */
 #pragma once
 
-#include "renderer/pipeline/stage.h"
-#include "renderer/pipeline/tile.h"
+#include "renderer/pipeline/raster/tile.h"
+#include "renderer/pipeline/stage/stage.h"
 
 typedef struct Kernels Kernels;
 

@@ -1,8 +1,8 @@
 /* The vector code's entry points. There is one table for each instruction set. */
 #pragma once
 
-#include "renderer/pipeline/batch.h"
-#include "renderer/pipeline/finish.h"
+#include "renderer/pipeline/finish/finish.h"
+#include "renderer/pipeline/geometry/batch.h"
 
 /* A tile and its place on the screen. */
 typedef struct {

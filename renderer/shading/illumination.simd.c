@@ -1,4 +1,4 @@
-#include "renderer/pipeline/vertices.h"
+#include "renderer/pipeline/geometry/vertices.h"
 #include "renderer/shading/surface.h"
 
 Shade PER_ISA(light_surface)(const Model *model, const Viewpoint *viewpoint, const Run *run,

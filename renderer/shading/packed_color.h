@@ -3,7 +3,7 @@
 #pragma once
 
 #include "renderer/math/lanes.h"
-#include "renderer/pipeline/tile.h"
+#include "renderer/pipeline/raster/tile.h"
 
 /* Both curves are minimax fits, within a fiftieth of an 8-bit step. */
 KERNEL_INLINE Floats lanes_srgb_from_linear(Floats linear) {

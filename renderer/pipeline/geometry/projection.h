@@ -1,7 +1,7 @@
 /* The divide, and snapping to the grid: from homogeneous corners to the pieces of a batch. */
 #pragma once
 
-#include "renderer/pipeline/vertices.h"
+#include "renderer/pipeline/geometry/vertices.h"
 
 /* Where pieces go. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* A model made ready for drawing: what to draw of each mesh, and with which look. */
 #pragma once
 
-#include "renderer/pipeline/ground.h"
-#include "renderer/pipeline/shape.h"
+#include "renderer/pipeline/finish/ground.h"
+#include "renderer/pipeline/stage/shape.h"
 #include "renderer/shading/look.h"
 
 /* Each is its number of corners. */

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "renderer/pipeline/fit.h"
-#include "renderer/pipeline/framing.h"
+#include "renderer/pipeline/camera/fit.h"
+#include "renderer/pipeline/camera/framing.h"
 
 typedef struct {
     double azimuth, elevation;

@@ -1,7 +1,7 @@
 /* The plane that a model stands on, and the soft shadow that it casts there. */
 #pragma once
 
-#include "renderer/pipeline/viewing.h"
+#include "renderer/pipeline/camera/viewing.h"
 
 typedef struct {
     Axes axes;

@@ -1,4 +1,4 @@
-#include "renderer/pipeline/clipping.h"
+#include "renderer/pipeline/geometry/clipping.h"
 
 const Vec4 CLIP_PLANES[PLANE_COUNT] = {
     {1, 0, 0, 1}, {-1, 0, 0, 1}, {0, 1, 0, 1}, {0, -1, 0, 1}, {0, 0, 1, 1}, {0, 0, -1, 1},

@@ -1,4 +1,4 @@
-#include "renderer/pipeline/batch.h"
+#include "renderer/pipeline/geometry/batch.h"
 
 typedef struct {
     uint8_t left, right, top, bottom;

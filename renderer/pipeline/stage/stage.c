@@ -1,9 +1,9 @@
-#include "renderer/pipeline/stage.h"
+#include "renderer/pipeline/stage/stage.h"
 
 #include "renderer/base/pointer_map.h"
-#include "renderer/pipeline/fit.h"
-#include "renderer/pipeline/texturing.h"
-#include "renderer/pipeline/tile.h"
+#include "renderer/pipeline/camera/fit.h"
+#include "renderer/pipeline/raster/tile.h"
+#include "renderer/pipeline/stage/texturing.h"
 
 typedef struct {
     Context *context;

@@ -4,7 +4,7 @@
  * exact integers, so two triangles never both take, or both miss, a sample on the edge that they
  * share: it goes to the one for which that is a top or left edge. Pieces are set up one in each
  * lane, and then drawn one by one, a block of samples at a time. */
-#include "renderer/pipeline/projection.h"
+#include "renderer/pipeline/geometry/projection.h"
 
 /* From this many blocks across, a triangle is walked by rows and not by its box. */
 enum { WIDE_BLOCKS = 5 };

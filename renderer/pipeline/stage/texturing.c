@@ -1,4 +1,4 @@
-#include "renderer/pipeline/texturing.h"
+#include "renderer/pipeline/stage/texturing.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * the middle of its samples, together with others of the same run. */
 #pragma once
 
-#include "renderer/pipeline/vertices.h"
+#include "renderer/pipeline/geometry/vertices.h"
 #include "renderer/shading/surface.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
-#include "renderer/pipeline/ground.h"
+#include "renderer/pipeline/finish/ground.h"
 
-#include "renderer/pipeline/fit.h"
+#include "renderer/pipeline/camera/fit.h"
 
 enum { SHADOW_AREA = SHADOW_SIDE * SHADOW_SIDE };
 

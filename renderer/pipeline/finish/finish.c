@@ -1,4 +1,4 @@
-#include "renderer/pipeline/finish.h"
+#include "renderer/pipeline/finish/finish.h"
 
 #include "renderer/base/parallel.h"
 #include "renderer/pipeline/kernels.h"

@@ -1,4 +1,4 @@
-#include "renderer/pipeline/fit.h"
+#include "renderer/pipeline/camera/fit.h"
 #include "renderer/pipeline/kernel_names.h"
 
 void PER_ISA(measure_reach)(const Mesh *mesh, uint32_t first, uint32_t count,

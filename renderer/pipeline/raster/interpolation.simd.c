@@ -3,7 +3,7 @@
  * The weights of the three corners come from their homogeneous coordinates. That makes them
  * perspective-correct, and right for a triangle that was clipped, whose corners are never needed.
  */
-#include "renderer/pipeline/fragments.h"
+#include "renderer/pipeline/raster/fragments.h"
 #include "renderer/shading/sampler.h"
 
 typedef struct {

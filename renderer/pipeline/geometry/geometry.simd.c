@@ -1,7 +1,7 @@
 /* The geometry half of the pipeline, for one batch: trivial rejection, the transformation to the
  * screen, illumination of what has one colour, clipping and projection. */
-#include "renderer/pipeline/clipping.h"
-#include "renderer/pipeline/projection.h"
+#include "renderer/pipeline/geometry/clipping.h"
+#include "renderer/pipeline/geometry/projection.h"
 #include "renderer/shading/packed_color.h"
 #include "renderer/shading/surface.h"
 

@@ -1,4 +1,4 @@
-#include "renderer/pipeline/fit.h"
+#include "renderer/pipeline/camera/fit.h"
 
 #include "renderer/base/parallel.h"
 #include "renderer/pipeline/kernels.h"

@@ -1,4 +1,4 @@
-#include "renderer/pipeline/viewing.h"
+#include "renderer/pipeline/camera/viewing.h"
 
 /* Directions closer than this, in radians, count as parallel. */
 static const double PARALLEL = 1e-7;

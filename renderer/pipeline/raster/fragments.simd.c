@@ -1,4 +1,4 @@
-#include "renderer/pipeline/fragments.h"
+#include "renderer/pipeline/raster/fragments.h"
 
 #include "renderer/shading/packed_color.h"
 
