@@ -25,3 +25,14 @@ bool model_add_mesh(Context *context, Model *model, const Mesh *mesh, const char
     Instance instance = {.mesh = copy, .name = name, .world_from_model = MAT4_IDENTITY};
     return mesh_finish(context, copy) && model_add_instance(context, model, instance);
 }
+
+Box model_box(const Model *model) {
+    Box box = EMPTY_BOX;
+    for (size_t i = 0; i < model->instances.count; i++) {
+        const Instance *instance = &model->instances.items[i];
+        Box placed = mat4_apply_box(&instance->world_from_model, instance->mesh->bounds);
+        if (vec3_is_finite(placed.min) && vec3_is_finite(placed.max))
+            box = box_include(box_include(box, placed.min), placed.max);
+    }
+    return box;
+}

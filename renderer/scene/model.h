@@ -48,6 +48,9 @@ bool model_add_instance(Context *context, Model *model, Instance instance);
 /* Finishes a copy of the mesh and adds one instance of it, for formats that hold no more. */
 bool model_add_mesh(Context *context, Model *model, const Mesh *mesh, const char *name);
 
+/* Holds every instance's box, so it is loose around a rotated one. */
+Box model_box(const Model *model);
+
 static inline Vec3 model_up(const Model *model) {
     return vec3_length(model->up) > 0 ? model->up : (Vec3){0, 1, 0};
 }

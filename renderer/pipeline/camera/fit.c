@@ -25,17 +25,6 @@ Mat4 instance_world_from_local(const Instance *instance) {
     return world_from_local;
 }
 
-Box model_box(const Model *model) {
-    Box box = EMPTY_BOX;
-    for (size_t i = 0; i < model->instances.count; i++) {
-        const Instance *instance = &model->instances.items[i];
-        Box placed = mat4_apply_box(&instance->world_from_model, instance->mesh->bounds);
-        if (vec3_is_finite(placed.min) && vec3_is_finite(placed.max))
-            box = box_include(box_include(box, placed.min), placed.max);
-    }
-    return box;
-}
-
 /* One instance's vertices, measured along directions in its local space. */
 typedef struct {
     const Kernels *kernels;

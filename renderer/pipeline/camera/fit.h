@@ -5,9 +5,6 @@
 
 enum { MAX_REACH_DIRECTIONS = 14 };
 
-/* Holds every instance's box, so it is loose around a rotated one. */
-Box model_box(const Model *model);
-
 /* For each direction d, the greatest d . (p - origin) over the used vertices p. */
 bool model_reach(Context *context, const Model *model, Vec3 origin, const Vec3 *directions,
                  size_t count, double *reach);

@@ -1,7 +1,6 @@
 #include "renderer/pipeline/stage/stage.h"
 
 #include "renderer/base/pointer_map.h"
-#include "renderer/pipeline/camera/fit.h"
 #include "renderer/pipeline/raster/tile.h"
 #include "renderer/pipeline/stage/texturing.h"
 
