@@ -10,6 +10,8 @@
 static const Format *const FORMATS[] = {
     &GLTF_FORMAT,
     &STL_FORMAT,
+    &MODULE_FORMAT,
+    &MESH_TABLE_FORMAT,
 };
 
 /* A format that is refused by name. It has this signature at this offset, if it has one. */

@@ -8,25 +8,20 @@
 #define NEGLIGIBLE_VOLUME 1e-9
 
 typedef struct {
-    const Mesh *mesh; /* NULL in an empty slot */
-    Survey survey;    /* in model space */
+    const Mesh *mesh;
+    /* In model space. The mesh's own bounds are only as exact as its floats. */
+    Box bounds;
+    Survey survey;
 } KnownMesh;
 
 typedef struct {
     Context *context;
     const Model *model;
     Measures *measures;
-    KnownMesh *known; /* a hash table, so that a shared mesh is surveyed once */
-    size_t slot_count;
+    KnownMesh *known;  /* so that a shared mesh is surveyed once */
+    KnownMesh **slots; /* a hash table over those */
+    size_t known_count, slot_count;
 } Measurer;
-
-static Box placed_box(const Instance *instance) {
-    Box box = EMPTY_BOX, own = instance->mesh->bounds;
-    for (int corner = 0; corner < 8 && !box_is_empty(own); corner++)
-        box = box_include(box,
-                          mat4_apply_point(&instance->world_from_model, box_corner(own, corner)));
-    return box;
-}
 
 static bool box_holds(Box outer, Box inner) {
     return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.min.z <= inner.min.z &&
@@ -47,29 +42,13 @@ static bool keeps_axes(const Mat4 *matrix) {
     return true;
 }
 
-static Box include_instance(Box bounds, const Instance *instance) {
-    const Mesh *mesh = instance->mesh;
-    Box loose = placed_box(instance);
-    if (box_is_empty(loose) || box_holds(bounds, loose))
-        return bounds;
-    if (keeps_axes(&instance->world_from_model))
-        return box_include(box_include(bounds, loose.min), loose.max);
+static Box include_vertices(Box bounds, const Mesh *mesh, const Mat4 *placement) {
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        Vec3 world = mat4_apply_point(&instance->world_from_model, mesh_position(mesh, vertex));
-        if (!box_holds(bounds, (Box){world, world}) && (!mesh->is_used || mesh->is_used[vertex]))
-            bounds = box_include(bounds, world);
+        Vec3 point = mat4_apply_point(placement, mesh_position(mesh, vertex));
+        if (!box_holds(bounds, (Box){point, point}) && (!mesh->is_used || mesh->is_used[vertex]))
+            bounds = box_include(bounds, point);
     }
     return bounds;
-}
-
-static void count_instance(Measures *measures, const Instance *instance) {
-    const Mesh *mesh = instance->mesh;
-    measures->triangles += mesh->triangle_count;
-    measures->vertices += mesh->vertex_count;
-    measures->polygons += mesh->polygon_count;
-    measures->lines += mesh->line_count;
-    measures->points += mesh->point_count;
-    measures->bounds = include_instance(measures->bounds, instance);
 }
 
 /* The factor by which the matrix scales every area, or NAN if that depends on the direction. */
@@ -101,22 +80,47 @@ static void warn_of_polygons(Context *context, const Instance *instance, Tally t
                 is_named ? instance->name : "", is_named ? "'" : "", fault, others, mend);
 }
 
-static const Survey *own_survey(Measurer *measurer, const Instance *instance) {
+static const KnownMesh *know_mesh(Measurer *measurer, const Instance *instance) {
     const Mesh *mesh = instance->mesh;
     size_t slot = ((uintptr_t)mesh * 0x9E3779B97F4A7C15 >> 32) % measurer->slot_count;
-    while (measurer->known[slot].mesh && measurer->known[slot].mesh != mesh)
+    while (measurer->slots[slot] && measurer->slots[slot]->mesh != mesh)
         slot = (slot + 1) % measurer->slot_count;
-    KnownMesh *known = &measurer->known[slot];
-    if (!known->mesh) {
-        *known = (KnownMesh){mesh, mesh_survey(measurer->context, mesh, NULL, mesh->bounds)};
-        warn_of_polygons(measurer->context, instance, known->survey.non_planar,
-                         "non_planar_polygon", "not planar",
-                         "Look for a misplaced vertex, or split it into triangles.");
-        warn_of_polygons(measurer->context, instance, known->survey.degenerate,
-                         "degenerate_polygon", "without area",
-                         "Its vertices coincide or lie on one line, so it can be removed.");
+    if (measurer->slots[slot])
+        return measurer->slots[slot];
+
+    KnownMesh *known = measurer->slots[slot] = &measurer->known[measurer->known_count++];
+    Box bounds =
+        mesh->exact_positions ? include_vertices(EMPTY_BOX, mesh, &MAT4_IDENTITY) : mesh->bounds;
+    *known = (KnownMesh){mesh, bounds, mesh_survey(measurer->context, mesh, NULL, bounds)};
+    warn_of_polygons(measurer->context, instance, known->survey.non_planar, "non_planar_polygon",
+                     "not planar", "Look for a misplaced vertex, or split it into triangles.");
+    warn_of_polygons(measurer->context, instance, known->survey.degenerate, "degenerate_polygon",
+                     "without area",
+                     "Its vertices coincide or lie on one line, so it can be removed.");
+    return known;
+}
+
+static void count_and_bound(Measurer *measurer, const Instance *instance) {
+    Measures *measures = measurer->measures;
+    const Mesh *mesh = instance->mesh;
+    measures->triangles += mesh->triangle_count;
+    measures->vertices += mesh->vertex_count;
+    measures->polygons += mesh->polygon_count;
+    measures->lines += mesh->line_count;
+    measures->points += mesh->point_count;
+
+    const Mat4 *world_from_model = &instance->world_from_model;
+    Box own = know_mesh(measurer, instance)->bounds;
+    if (box_is_empty(own))
+        return;
+    if (keeps_axes(world_from_model)) {
+        measures->bounds =
+            box_include(measures->bounds, mat4_apply_point(world_from_model, own.min));
+        measures->bounds =
+            box_include(measures->bounds, mat4_apply_point(world_from_model, own.max));
+    } else if (!box_holds(measures->bounds, mat4_apply_box(world_from_model, own))) {
+        measures->bounds = include_vertices(measures->bounds, mesh, world_from_model);
     }
-    return &known->survey;
 }
 
 static bool is_wound_alike(const Survey *survey) {
@@ -131,11 +135,13 @@ static bool might_close_each_other(Measurer *measurer) {
     Box first = EMPTY_BOX;
     for (size_t i = 0; i < model->instances.count; i++) {
         const Instance *instance = &model->instances.items[i];
-        if (own_survey(measurer, instance)->rim.undirected == 0)
+        const KnownMesh *known = know_mesh(measurer, instance);
+        if (known->survey.rim.undirected == 0)
             continue;
+        Box box = mat4_apply_box(&instance->world_from_model, known->bounds);
         if (box_is_empty(first))
-            first = placed_box(instance);
-        else if (boxes_meet(first, placed_box(instance), margin))
+            first = box;
+        else if (boxes_meet(first, box, margin))
             return true;
     }
     return false;
@@ -167,7 +173,7 @@ static void measure_surfaces(Measurer *measurer) {
     for (size_t i = 0; i < model->instances.count; i++) {
         const Instance *instance = &model->instances.items[i];
         const Mat4 *world_from_model = &instance->world_from_model;
-        const Survey *own = own_survey(measurer, instance);
+        const Survey *own = &know_mesh(measurer, instance)->survey;
         bool is_open = own->rim.undirected != 0;
         Survey placed = {.area = own->area * area_scale(world_from_model)};
         if (isnan(placed.area) || (is_open && is_joining))
@@ -190,14 +196,19 @@ static void measure_surfaces(Measurer *measurer) {
 
 bool model_measure(Context *context, const Model *model, Measures *measures) {
     *measures = (Measures){.bounds = EMPTY_BOX};
-    for (size_t i = 0; i < model->instances.count; i++)
-        count_instance(measures, &model->instances.items[i]);
-
-    Measurer measurer = {context, model, measures, NULL, model->instances.count * 3 / 2 + 1};
-    measurer.known = NEW_ZEROED(context, KnownMesh, measurer.slot_count);
-    if (!measurer.known)
+    size_t count = model->instances.count, slot_count = 2 * count + 1;
+    Measurer measurer = {.context = context,
+                         .model = model,
+                         .measures = measures,
+                         .known = NEW(context, KnownMesh, count),
+                         .slots = NEW_ZEROED(context, KnownMesh *, slot_count),
+                         .slot_count = slot_count};
+    if (!measurer.known || !measurer.slots)
         return false;
+    for (size_t i = 0; i < count; i++)
+        count_and_bound(&measurer, &model->instances.items[i]);
     measure_surfaces(&measurer);
     memory_free(context, measurer.known);
+    memory_free(context, measurer.slots);
     return true;
 }
