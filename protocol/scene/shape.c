@@ -50,8 +50,7 @@ bool read_shape(const Value *node, const Source *source, Mesh *mesh) {
     if (kind == TERRAIN)
         return read_terrain(node, source, mesh);
     Shape shape = {.kind = kind};
-    bool is_flat = kind == SHAPE_BOX || kind == SHAPE_PLANE;
     return expect_object(node, KEYS[kind]) &&
-           (is_flat ? read_flat_shape(node, &shape) : read_round_shape(node, &shape)) &&
+           (shape_is_flat(kind) ? read_flat_shape(node, &shape) : read_round_shape(node, &shape)) &&
            shape_build(node->context, &shape, source->options->exact, mesh);
 }

@@ -30,9 +30,9 @@ static inline Value value_item(const Value *array, size_t index) {
 
 /* Runs its body with `key` set to each key of the object in turn. */
 #define FOR_EACH_KEY(key, object)                                                                  \
-    for (const char *key = json_object_iter_key(json_object_iter((json_t *)(object)->json)); key;  \
-         (key) = json_object_iter_key(                                                             \
-             json_object_iter_next((json_t *)(object)->json, json_object_key_to_iter(key))))
+    for (const char *(key) = json_object_iter_key(json_object_iter((json_t *)(object)->json));     \
+         (key); (key) = json_object_iter_key(json_object_iter_next((json_t *)(object)->json,       \
+                                                                   json_object_key_to_iter(key))))
 
 /* Errors. All are false, so that a caller can return them. */
 

@@ -27,7 +27,8 @@ typedef enum {
 
 typedef struct {
     Opcode opcode;
-    int operand_count; /* taken off the stack; the result goes on it */
+    int operand_count;
+    int slot; /* of the stack: holds the first operand, and then the result */
     double number;
     const ExpressionFunction *function;
 } Instruction;
@@ -80,7 +81,8 @@ static bool take(Parser *parser, const char *token) {
 }
 
 static bool emit(Parser *parser, Instruction instruction) {
-    parser->stack_depth += 1 - instruction.operand_count;
+    instruction.slot = parser->stack_depth - instruction.operand_count;
+    parser->stack_depth = instruction.slot + 1;
     if (parser->stack_depth > STACK_SIZE)
         return too_deep(parser);
     return array_push(parser->context, &parser->expression->program, instruction);
@@ -95,17 +97,20 @@ static bool emit_number(Parser *parser, double number) {
 }
 
 static bool emit_call(Parser *parser, const ExpressionFunction *function) {
-    return emit(parser, (Instruction){CALL, function->argument_count, 0, function});
+    return emit(parser, (Instruction){.opcode = CALL,
+                                      .operand_count = function->argument_count,
+                                      .function = function});
 }
 
 /* Nearly every power is a square, which costs far less than pow. */
 static bool emit_power(Parser *parser) {
-    Instruction *last = &parser->expression->program.items[parser->expression->program.count - 1];
+    Expression *expression = parser->expression;
+    const Instruction *last = &expression->program.items[expression->program.count - 1];
     if (last->opcode != PUSH_NUMBER || last->number != 2)
         return emit_call(parser, expression_function_find(bytes_of_string("pow")));
-    *last = (Instruction){.opcode = SQUARE, .operand_count = 1};
+    expression->program.count--;
     parser->stack_depth--;
-    return true;
+    return emit_operator(parser, SQUARE, 1);
 }
 
 static bool parse_sum(Parser *parser);
@@ -275,13 +280,10 @@ static void execute(const Instruction *instruction, const double *x, double y, s
 void expression_evaluate(const Expression *expression, const double *x, double y, size_t count,
                          Dual *results) {
     Dual stack[STACK_SIZE][EXPRESSION_BATCH];
-    int depth = 0;
     for (size_t i = 0; i < expression->program.count; i++) {
         const Instruction *instruction = &expression->program.items[i];
-        depth -= instruction->operand_count;
-        execute(instruction, x, y, count, stack[depth],
-                stack[depth + (instruction->operand_count == 2)]);
-        depth++;
+        execute(instruction, x, y, count, stack[instruction->slot],
+                stack[instruction->slot + (instruction->operand_count == 2)]);
     }
     memcpy(results, stack[0], count * sizeof *results);
 }

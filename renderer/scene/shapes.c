@@ -7,6 +7,7 @@
 typedef struct {
     Context *context;
     uint32_t segments;
+    const Vec3 *turns; /* round shapes: the unit circle at every half segment */
     PositionList positions;
     ARRAY(float) normals;
     ARRAY(uint32_t) corners;
@@ -81,11 +82,18 @@ static Vec3 turn_about_y(Vec3 v, Vec3 turn) {
     return (Vec3){v.x * turn.x + 0.0, v.y + 0.0, -v.x * turn.y + 0.0};
 }
 
-/* `phase` is in segments. Gives the ring's first vertex. */
-static uint32_t add_ring(Builder *builder, OutlinePoint point, double phase) {
+static const Vec3 *make_turns(Context *context, uint32_t segments) {
+    Vec3 *turns = NEW(context, Vec3, (size_t)2 * segments);
+    for (uint32_t i = 0; turns && i < 2 * segments; i++)
+        turns[i] = unit_circle(180.0 * i / segments);
+    return turns;
+}
+
+/* A `phase` of 1 turns the ring by half a segment. Gives its first vertex. */
+static uint32_t add_ring(Builder *builder, OutlinePoint point, uint32_t phase) {
     uint32_t first = builder->positions.count;
     for (uint32_t i = 0; i < builder->segments; i++) {
-        Vec3 turn = unit_circle(360 * (i + phase) / builder->segments);
+        Vec3 turn = builder->turns[2 * i + phase];
         add_vertex(builder, turn_about_y(point.position, turn), turn_about_y(point.normal, turn));
     }
     return first;
@@ -146,7 +154,7 @@ static void add_cylinder(Builder *builder, double radius, double height) {
 static void add_cone(Builder *builder, double radius, double height) {
     Vec3 normal = vec3_normalize((Vec3){height, radius, 0});
     uint32_t base = add_ring(builder, (OutlinePoint){{radius, -height / 2, 0}, normal}, 0);
-    uint32_t apex = add_ring(builder, (OutlinePoint){{0, height / 2, 0}, normal}, 0.5);
+    uint32_t apex = add_ring(builder, (OutlinePoint){{0, height / 2, 0}, normal}, 1);
     join_to_tip(builder, base, 1, apex, 1);
     add_cap(builder, radius, -height / 2);
 }
@@ -188,8 +196,11 @@ static void add_shape(Builder *builder, const Shape *shape) {
 bool shape_build(Context *context, const Shape *shape, bool exact, Mesh *mesh) {
     Builder builder = {
         .context = context, .segments = shape->segments, .positions.keeps_exact = exact};
+    if (!shape_is_flat(shape->kind) && !(builder.turns = make_turns(context, shape->segments)))
+        return false;
     APPEND(&builder, polygon_starts, 0);
     add_shape(&builder, shape);
+    memory_free(context, builder.turns);
     if (builder.has_failed)
         return false;
     mesh->normals = (Attribute){.values = builder.normals.items, .count = builder.positions.count};

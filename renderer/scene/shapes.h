@@ -13,6 +13,10 @@ typedef enum {
     SHAPE_PLANE
 } ShapeKind;
 
+static inline bool shape_is_flat(ShapeKind kind) {
+    return kind == SHAPE_BOX || kind == SHAPE_PLANE;
+}
+
 enum { MIN_ROUND_SEGMENTS = 3, MAX_SHAPE_SEGMENTS = 2048 };
 
 typedef struct {

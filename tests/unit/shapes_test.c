@@ -138,12 +138,10 @@ static void formulas_follow_the_usual_rules(void **state) {
         const char *text;
         double value; /* at x = 3, y = -2 */
     } CASES[] = {
-        {"1 + 2 * 3", 7},     {"(1 + 2) * 3", 9},     {"8 / 4 / 2", 1},
-        {"8 - 4 - 2", 2},     {"-x^2", -9},           {"2^3^2", 512},
-        {"2^-1", 0.5},        {"y**3", -8},           {"x^(1 + 2)", 27},
-        {" +X * - -y ", -6},  {"1.5e1 + .5", 15.5},   {"Cos(PI) + ln(e)", 0},
-        {"min(x, y)", -2},    {"hypot(x, 2 * y)", 5}, {"max(sqrt(y), 1)", 1},
-        {"atan2(1, 0)", M_PI_2},
+        {"1 + 2 * 3", 7},  {"(1 + 2) * 3", 9},     {"8 / 4 / 2", 1},       {"8 - 4 - 2", 2},
+        {"-x^2", -9},      {"2^3^2", 512},         {"2^-1", 0.5},          {"y**3", -8},
+        {"x^(1 + 2)", 27}, {" +X * - -y ", -6},    {"1.5e1 + .5", 15.5},   {"Cos(PI) + ln(e)", 0},
+        {"min(x, y)", -2}, {"hypot(x, 2 * y)", 5}, {"max(sqrt(y), 1)", 1}, {"atan2(1, 0)", M_PI_2},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_near(evaluate(*state, CASES[i].text, 3, -2).value, CASES[i].value, 1e-12);
@@ -189,7 +187,8 @@ static void a_bad_formula_is_refused_at_its_character(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_scene_fails(
-            *state, memory_format(*state, "{'objects': [{'shape': 'terrain', 'z': '%s'}]}", cases[i][0]),
+            *state,
+            memory_format(*state, "{'objects': [{'shape': 'terrain', 'z': '%s'}]}", cases[i][0]),
             ERROR_BAD_SCENE, "/objects/0/z", cases[i][1]);
 }
 
@@ -213,16 +212,17 @@ static void a_formula_gives_normals_from_its_gradient(void **state) {
 
 static void a_gap_with_a_limit_is_closed_and_a_pole_is_not(void **state) {
     Context *context = *state;
-    const Mesh *hat = shape_of(
-        context, "'shape': 'terrain', 'z': 'sin(hypot(x, y)) / hypot(x, y)', 'steps': 10");
+    const Mesh *hat =
+        shape_of(context, "'shape': 'terrain', 'z': 'sin(hypot(x, y)) / hypot(x, y)', 'steps': 10");
     assert_close(mesh_position(hat, 60), (Vec3){0, 0, 1});
     assert_near(normal_of(hat, 60).z, 1, 1e-6);
     assert_int_equal(context->warnings.count, 0);
 
     const char *poles[] = {"1 / x", "1 / x^2", "x / x^3", "sqrt(x - 0.5)"};
     for (size_t i = 0; i < COUNT_OF(poles); i++) {
-        const Mesh *mesh = shape_of(
-            context, memory_format(context, "'shape': 'terrain', 'z': '%s', 'steps': 10", poles[i]));
+        const Mesh *mesh =
+            shape_of(context, memory_format(context, "'shape': 'terrain', 'z': '%s', 'steps': 10",
+                                            poles[i]));
         assert_false(isfinite(mesh_position(mesh, 60).z));
         assert_true(mesh->bounds.max.z < 26);
     }
@@ -257,9 +257,9 @@ static void a_png_gives_all_sixteen_bits(void **state) {
     SceneSetting setting = {0};
     assert_true(files_add(context, &setting.files, (File){"hills.png", {encoded, size}}));
     Model model = {0};
-    assert_succeeds(context,
-                    scene_try(context, "{'objects': [{'shape': 'terrain', 'heights': 'hills.png'}]}",
-                              &setting, &model));
+    assert_succeeds(
+        context, scene_try(context, "{'objects': [{'shape': 'terrain', 'heights': 'hills.png'}]}",
+                           &setting, &model));
     const Mesh *mesh = model.instances.items[0].mesh;
     assert_close(mesh_position(mesh, 0), (Vec3){-2, 1, 1});
     assert_close(mesh_position(mesh, 1), (Vec3){0, 1, 1 / 65535.0});
