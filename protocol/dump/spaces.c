@@ -130,9 +130,10 @@ void spaces_route(const Spaces *spaces, const Instance *instance, Route routes[M
     }
 }
 
-/* A vertex on the line between two pixels belongs to the later, even if it was rounded down. */
-static double whole_pixel(double coordinate) {
-    return floor(coordinate + 1e-9);
+/* A vertex on the line between two pixels belongs to the right or the upper one, as in OpenGL. The
+ * nudge, which is less than `pixel` shows, keeps it there despite rounding. */
+static Vec4 whole_pixel(Vec4 point) {
+    return (Vec4){floor(point.x + 5e-7), floor(point.y - 5e-7), point.z, 1};
 }
 
 Vec4 route_vertex(const Route *route, uint32_t vertex) {
@@ -144,6 +145,5 @@ Vec4 route_vertex(const Route *route, uint32_t vertex) {
         return point;
     double scale = point.w > 0 ? 1 / point.w : NAN;
     point = vec4_from_point(vec3_scale(vec4_xyz(point), scale));
-    return route->is_on_grid ? (Vec4){whole_pixel(point.x), whole_pixel(point.y), point.z, 1}
-                             : point;
+    return route->is_on_grid ? whole_pixel(point) : point;
 }
