@@ -9,8 +9,7 @@ bool scene_detect(Bytes bytes) {
     Text text;
     /* The header of a binary STL file can hold anything, JSON too. */
     bool is_scene = text_open(&scratch, NULL, bytes, &text) && text_skip_space(&text) &&
-                    *text.at == '{' && !STL_FORMAT.detect(bytes) &&
-                    !GLTF_FORMAT.detect((Bytes){text.at, text.end - text.at});
+                    *text.at == '{' && !STL_FORMAT.detect(bytes) && !GLTF_FORMAT.detect(bytes);
     context_release(&scratch);
     return is_scene;
 }
