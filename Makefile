@@ -36,7 +36,7 @@ TEST_LIBS = $(shell pkg-config --libs $(TEST_PACKAGES)) $(WORKER_LIBS) $(DAEMON_
 DEBIAN_PACKAGES := gcc g++ libc6-dev pkgconf libjansson-dev libpng-dev libisal-dev zlib1g-dev \
     libseccomp-dev libexpat1-dev libjpeg62-turbo-dev libwebp-dev libssl-dev libmicrohttpd-dev \
     libuv1-dev libsqlite3-dev
-TEST_DEBIAN_PACKAGES := libcmocka-dev libcurl4-openssl-dev curl
+TEST_DEBIAN_PACKAGES := libcmocka-dev libcurl4-openssl-dev curl file git openssl unzip
 LINT_DEBIAN_PACKAGES :=
 BENCH_DEBIAN_PACKAGES :=
 TEST_HELPERS := # files that the test programs need, made in each build
@@ -50,7 +50,7 @@ CXX_FLAGS = -std=c++17 $(COMMON_FLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@
 
 FOLDERS := $(wildcard renderer protocol config server tests docker)
-files = $(sort $(shell find $(wildcard $(1)) -name node_modules -prune -o -name '$(2)' -print))
+files = $(sort $(shell find $(wildcard $(1)) /dev/null -name node_modules -prune -o -name '$(2)' -print))
 sources = $(call files,$(1),*.c) $(call files,$(1),*.cpp)
 objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
 compile = $(1) $(2) -MMD -MP -c -o $@ $<
@@ -107,8 +107,8 @@ test:
 	@$(MAKE) --silent --output-sync check BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_FLAGS)'
 	@echo "All tests pass."
 
-# The test programs of one build. `make build/tests/unit/options_test.run` runs one of them.
-TEST_RUNS := $(TEST_PROGRAMS:=.run)
+# The test programs and scripts, on one build. `make build/tests/unit/options_test.run` runs one of them.
+TEST_RUNS := $(addsuffix .run,$(TEST_PROGRAMS) $(call files,tests,*_test.sh))
 .PHONY: $(TEST_RUNS) $(TEST_SUITES) $(LINTERS)
 check: $(TEST_RUNS)
 $(TEST_SUITES): $(PROGRAMS)
@@ -117,7 +117,7 @@ $(TEST_RUNS): %.run: % $(PROGRAMS) $(TEST_HELPERS)
 
 coverage:
 	$(call ensure_packages,$(DEBIAN_PACKAGES) $(TEST_DEBIAN_PACKAGES) gcovr)
-	@rm -f $(call files,$(BUILD)/coverage/objects Makefile,*.gcda)
+	@rm -f $(call files,$(BUILD)/coverage/objects,*.gcda)
 	@$(MAKE) --silent --output-sync check BUILD=$(BUILD)/coverage \
 	    CFLAGS='-O1 --coverage -fprofile-update=atomic'
 	gcovr --exclude tests/ --exclude $(BUILD)/ --print-summary \

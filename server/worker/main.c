@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "server/worker/command/batch.h"
 #include "server/worker/command/convert.h"
 #include "server/worker/command/help.h"
 #include "server/worker/command/report.h"
@@ -41,13 +42,13 @@ static bool run(Context *context, Arguments *arguments, const char **subject) {
         context->limits.memory_bytes = MIN(arguments->memory, UINT32_MAX) << 20;
     if (!arguments->jobs)
         arguments->jobs = usable_cpus();
+    if (arguments->output_dir)
+        return batch_command(context, arguments);
     *subject = arguments->operands.items[0];
     return convert_command(context, arguments);
 }
 
 int main(int argc, char **argv) {
-    if (argc > 1 && strcmp(argv[1], "worker") == 0)
-        return serve_jobs(argc - 1, argv + 1);
     Context context;
     context_init(&context);
     Arguments arguments;

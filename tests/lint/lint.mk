@@ -20,7 +20,7 @@ lint-layers:
 	awk -f tests/lint/layers.awk tests/lint/layers.txt $(filter-out tests/%,$(C_FILES))
 
 lint-shell:
-	shellcheck $(SHELL_SCRIPTS)
+	shellcheck --external-sources $(SHELL_SCRIPTS)
 
 # A build of its own, in which clang-tidy stands in for the compiler. Each file is thus checked with
 # its own flags, in parallel, and again only when it or a header has changed.

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "server/worker/task.h"
+
 typedef struct {
     const char *ending, *content_type;
     OptionText option;
@@ -43,23 +45,6 @@ static bool check_not_an_input(Context *context, const Conversion *conversion) {
     return true;
 }
 
-bool convert(Context *context, const Arguments *arguments, Conversion *conversion) {
-    Task task = {(Operation)arguments->command, .options = arguments->options};
-    OutputFile output;
-    if (!read_inputs(context, arguments, conversion, &task) ||
-        !check_not_an_input(context, conversion) ||
-        !output_open(context, conversion->output, &output))
-        return false;
-    context->pool = thread_pool_start(conversion->thread_count);
-    context->thread_count = context->pool ? MIN(conversion->thread_count, MAX_THREADS) : 1;
-    /* Side files, such as chair.png for chair.obj, are known only once the model is read. */
-    bool is_whole = task_run(context, &task, &output.sink, &conversion->outcome) &&
-                    check_not_an_input(context, conversion);
-    thread_pool_stop(context->pool);
-    context->pool = NULL;
-    return output_close(context, &output, is_whole);
-}
-
 static const Ending *find_ending(const char *path) {
     const char *dot = strrchr(path, '.');
     for (size_t i = 0; dot && i < COUNT_OF(ENDINGS); i++)
@@ -68,32 +53,55 @@ static const Ending *find_ending(const char *path) {
     return NULL;
 }
 
-/* In front, so that a flag wins over it. */
-static bool prepend_option(Context *context, OptionTexts *options, OptionText option) {
-    if (!array_reserve(context, options, 1))
-        return false;
-    memmove(options->items + 1, options->items, options->count++ * sizeof option);
-    options->items[0] = option;
-    return true;
+/* The ending comes first, so that a flag wins over it. */
+static bool gather_options(Context *context, const Ending *ending, const OptionTexts *flags,
+                           OptionTexts *options) {
+    bool is_done = !ending || array_push(context, options, ending->option);
+    for (size_t i = 0; is_done && i < flags->count; i++)
+        is_done = array_push(context, options, flags->items[i]);
+    return is_done;
 }
 
-bool convert_command(Context *context, Arguments *arguments) {
+static bool run_with_threads(Context *context, Task *task, unsigned thread_count, Sink *out,
+                             Outcome *outcome) {
+    context->pool = thread_pool_start(thread_count);
+    context->thread_count = context->pool ? MIN(thread_count, MAX_THREADS) : 1;
+    bool is_done = task_run(context, task, out, outcome);
+    thread_pool_stop(context->pool);
+    context->pool = NULL;
+    return is_done;
+}
+
+bool convert(Context *context, const Arguments *arguments, Conversion *conversion) {
+    Task task = {.operation = (Operation)arguments->command};
+    const Ending *ending =
+        task.operation == OPERATION_RENDER ? find_ending(conversion->output) : NULL;
+    OutputFile output;
+    if (!gather_options(context, ending, &arguments->options, &task.options) ||
+        !read_inputs(context, arguments, conversion, &task) ||
+        !check_not_an_input(context, conversion) ||
+        !output_open(context, conversion->output, &output))
+        return false;
+    /* Side files, such as chair.png for chair.obj, are known only once the model is read. */
+    Outcome outcome;
+    bool is_whole =
+        run_with_threads(context, &task, conversion->thread_count, &output.sink, &outcome) &&
+        check_not_an_input(context, conversion);
+    if (is_whole && ending && strcmp(ending->content_type, outcome.content_type) != 0)
+        add_warning(context, "misnamed_output", "\"%s\" holds %s, whatever its name says.",
+                    conversion->output, outcome.content_type);
+    return output_close(context, &output, is_whole);
+}
+
+bool convert_command(Context *context, const Arguments *arguments) {
     Conversion conversion = {arguments->operands.items[0],
                              arguments->output ? arguments->output : "-",
-                             .thread_count = arguments->jobs};
+                             .thread_count = MIN(arguments->jobs, MAX_THREADS)};
     if (arguments->operands.count > 1 || disk_is_folder(conversion.input))
         return fail(
             context, ERROR_BAD_REQUEST,
             "Several models, or a folder, need --output-dir. A side file goes after --file.");
-    bool is_picture = arguments->command == COMMAND_RENDER;
-    if (is_picture && !arguments->output && isatty(STDOUT_FILENO))
+    if (arguments->command == COMMAND_RENDER && !arguments->output && isatty(STDOUT_FILENO))
         return fail(context, ERROR_BAD_REQUEST, "Name the picture, as in `-o picture.png`.");
-    const Ending *ending = is_picture ? find_ending(conversion.output) : NULL;
-    if ((ending && !prepend_option(context, &arguments->options, ending->option)) ||
-        !convert(context, arguments, &conversion))
-        return false;
-    if (ending && strcmp(ending->content_type, conversion.outcome.content_type) != 0)
-        add_warning(context, "misnamed_output", "\"%s\" holds %s, whatever its name says.",
-                    conversion.output, conversion.outcome.content_type);
-    return true;
+    return convert(context, arguments, &conversion);
 }

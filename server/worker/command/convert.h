@@ -3,18 +3,14 @@
 
 #include "server/worker/command/arguments.h"
 #include "server/worker/command/side_files.h"
-#include "server/worker/task.h"
 
 typedef struct {
     const char *input, *output; /* "-" for the standard streams */
     unsigned thread_count;
-
-    SideFiles side_files;
-    Outcome outcome;
+    SideFiles side_files; /* zeroed by the caller */
 } Conversion;
 
-/* The caller sets the first three members, and zeroes the rest. */
 bool convert(Context *context, const Arguments *arguments, Conversion *conversion);
 
 /* `frustum render|vertices|inspect MODEL`. */
-bool convert_command(Context *context, Arguments *arguments);
+bool convert_command(Context *context, const Arguments *arguments);

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -54,6 +55,11 @@ bool disk_read(Context *context, const char *path, Bytes *bytes) {
                    disk_fail(context, "read", path);
     close(descriptor);
     return is_read;
+}
+
+const char *disk_last_step(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 bool disk_is_folder(const char *path) {
@@ -149,28 +155,44 @@ static bool is_special(const char *path) {
     return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
+/* Static, for the signal handler. A process writes one file at a time. */
+static char draft_path[PATH_MAX];
+
+static void remove_draft_and_die(int signal_number) {
+    unlink(draft_path);
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+static int open_draft(const char *path) {
+    static const int FATAL[] = {SIGINT, SIGTERM, SIGHUP, SIGALRM, SIGABRT, SIGSEGV, SIGBUS};
+    snprintf(draft_path, sizeof draft_path, "%.*s.frustum-%d.part",
+             (int)(disk_last_step(path) - path), path, getpid());
+    for (size_t i = 0; i < COUNT_OF(FATAL); i++)
+        if (signal(FATAL[i], remove_draft_and_die) == SIG_IGN)
+            signal(FATAL[i], SIG_IGN);
+    unlink(draft_path);
+    return open(draft_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
 bool output_open(Context *context, const char *path, OutputFile *file) {
-    *file = (OutputFile){{write_output}, .path = path};
-    if (strcmp(path, "-") == 0) {
+    bool is_standard = strcmp(path, "-") == 0;
+    *file =
+        (OutputFile){{write_output}, .path = path, .is_draft = !is_standard && !is_special(path)};
+    if (file->is_draft)
+        file->descriptor = open_draft(path);
+    else if (is_standard)
         file->descriptor = dup(STDOUT_FILENO);
-    } else if (is_special(path)) {
+    else
         file->descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    } else {
-        const char *slash = strrchr(path, '/');
-        file->draft_path = memory_format(context, "%.*s.frustum-%d.part",
-                                         slash ? (int)(slash + 1 - path) : 0, path, getpid());
-        if (!file->draft_path)
-            return false;
-        file->descriptor = open(file->draft_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    }
     return file->descriptor >= 0 || disk_fail(context, "write", path);
 }
 
 bool output_close(Context *context, OutputFile *file, bool is_whole) {
     if (close(file->descriptor) != 0 ||
-        (is_whole && file->draft_path && rename(file->draft_path, file->path) != 0))
+        (is_whole && file->is_draft && rename(draft_path, file->path) != 0))
         is_whole = disk_fail(context, "write", file->path);
-    if (!is_whole && file->draft_path)
-        unlink(file->draft_path);
+    if (!is_whole && file->is_draft)
+        unlink(draft_path);
     return is_whole;
 }

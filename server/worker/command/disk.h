@@ -11,6 +11,9 @@ bool disk_fail(Context *context, const char *verb, const char *path);
  * against the job's memory. */
 bool disk_read(Context *context, const char *path, Bytes *bytes);
 
+/* What follows the last slash. */
+const char *disk_last_step(const char *path);
+
 bool disk_is_folder(const char *path);
 /* Makes every folder on the way to `path`'s last step. */
 bool disk_make_parents(Context *context, const char *path);
@@ -29,7 +32,7 @@ typedef struct {
     Sink sink;
     int descriptor;
     const char *path;
-    const char *draft_path; /* or NULL */
+    bool is_draft; /* it has another name until it is closed */
 } OutputFile;
 
 bool output_open(Context *context, const char *path, OutputFile *file);

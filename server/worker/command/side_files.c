@@ -74,16 +74,11 @@ static bool add_folder(Context *context, SideFiles *side, Files *files, const ch
     return path && array_push(context, &side->folders, (SideFolder){.path = path});
 }
 
-static const char *last_step(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool side_files_open(Context *context, SideFiles *side, Files *files, const char *path,
                      File *file) {
     if (strcmp(path, "-") == 0)
         return read_file(context, side, path, "", file);
-    const char *name = last_step(path);
+    const char *name = disk_last_step(path);
     return read_file(context, side, path, name, file) &&
            add_folder(context, side, files,
                       memory_format(context, "%.*s.", (int)(name - path), path));
@@ -93,6 +88,6 @@ bool side_files_add(Context *context, SideFiles *side, Files *files, const char 
     if (disk_is_folder(path))
         return add_folder(context, side, files, path);
     File file;
-    return read_file(context, side, path, last_step(path), &file) &&
+    return read_file(context, side, path, disk_last_step(path), &file) &&
            files_add(context, files, file);
 }

@@ -67,6 +67,10 @@ bool pictures_settle_options(Context *context, Options *options) {
     return options->layout != LAYOUT_SHEET || settle_sheet(context, options);
 }
 
+const char *pictures_ending(const Options *options) {
+    return options->layout == LAYOUT_ZIP ? "zip" : FILE_KINDS[options->format].extension;
+}
+
 static Camera *fit_cameras(Context *context, const Model *model, const Options *options) {
     Framing framing = framing_of(&options->draw);
     Camera *cameras = NEW(context, Camera, options->views.count);

@@ -7,6 +7,9 @@
  * it comes before the model is read. */
 bool pictures_settle_options(Context *context, Options *options);
 
+/* The ending, without its dot, of a file that holds the answer to settled options. */
+const char *pictures_ending(const Options *options);
+
 /* Holds one view in memory at a time, besides a sheet. */
 bool pictures_write(Context *context, const Model *model, const Options *options, Sink *out,
                     Outcome *outcome);

@@ -1,0 +1,225 @@
+#include "server/worker/command/batch.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "server/worker/command/batch_plan.h"
+#include "server/worker/command/convert.h"
+#include "server/worker/command/report.h"
+#include "server/worker/command/stamp.h"
+#include "server/worker/output/pictures.h"
+#include "server/worker/stopwatch.h"
+
+enum { DEFAULT_TIMEOUT_SECONDS = 600, MAX_PROCESSES = 1024 };
+
+/* A running model. It lies in shared memory, where its process leaves the error and warnings. */
+typedef struct {
+    pid_t process; /* 0 for a free slot */
+    const BatchItem *item;
+    Error error;
+    Warnings warnings;
+} Slot;
+
+typedef struct {
+    const char *input;
+    Error error;
+} Failure;
+
+typedef struct {
+    Context *context;
+    const Arguments *arguments;
+    const char *ending;  /* of every result */
+    const char *request; /* all that decides a result, besides its files */
+    BatchItems items;
+    Slot *slots;
+    size_t slot_count, running, made, skipped;
+    ARRAY(Failure) failures;
+} Batch;
+
+typedef struct {
+    char *output, *stamp, *request;
+} Target;
+
+static bool describe_request(Batch *batch) {
+    Context *context = batch->context;
+    const Arguments *arguments = batch->arguments;
+    Options options = options_default();
+    const char *query = options_normalize(context, &arguments->options);
+    if (!query || !options_apply_texts(context, &options, &arguments->options) ||
+        !pictures_settle_options(context, &options))
+        return false;
+    batch->ending = arguments->command == COMMAND_RENDER ? pictures_ending(&options) : "json";
+    batch->request =
+        memory_format(context, FRUSTUM_VERSION " %s?%s\n%s", COMMAND_NAMES[arguments->command],
+                      query, arguments->scene ? arguments->scene : "");
+    for (size_t i = 0; batch->request && i < arguments->side_files.count; i++)
+        batch->request =
+            memory_format(context, "%s\n%s", batch->request, arguments->side_files.items[i]);
+    return batch->request != NULL;
+}
+
+static bool find_target(const Batch *batch, const BatchItem *item, Target *target) {
+    Context *context = batch->context;
+    const char *folder = batch->arguments->output_dir;
+    *target = (Target){
+        memory_format(context, "%s/%s.%s", folder, item->name, batch->ending),
+        memory_format(context, "%s/.frustum/%s.%s.stamp", folder, item->name, batch->ending),
+        memory_format(context, "%s\n%s", batch->request, item->real_path)};
+    return target->output && target->stamp && target->request;
+}
+
+/* An empty stamp marks the result as ours, even if the batch is stopped before it is finished. */
+static bool claim_target(Context *context, const Target *target, bool is_forced) {
+    if (!is_forced && access(target->output, F_OK) == 0 && access(target->stamp, F_OK) != 0)
+        return fail(context, ERROR_CONFLICT,
+                    "\"%s\" exists, and no batch made it. Move it, or overwrite it with --force.",
+                    target->output);
+    return disk_make_parents(context, target->output) &&
+           disk_make_parents(context, target->stamp) &&
+           stamp_write(context, target->stamp, "", &(Paths){0});
+}
+
+static bool make_result(Context *context, const Batch *batch, const BatchItem *item,
+                        const Target *target) {
+    const Arguments *arguments = batch->arguments;
+    Conversion conversion = {item->input, target->output,
+                             .thread_count = arguments->jobs / batch->slot_count};
+    Paths *consulted = &conversion.side_files.consulted;
+    return claim_target(context, target, arguments->force) &&
+           convert(context, arguments, &conversion) &&
+           array_push(context, consulted, target->output) &&
+           stamp_write(context, target->stamp, target->request, consulted);
+}
+
+static _Noreturn void run_process(const Batch *batch, Slot *slot, const Target *target) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    alarm(batch->arguments->timeout ? MIN(batch->arguments->timeout, INT_MAX)
+                                    : DEFAULT_TIMEOUT_SECONDS);
+    Context context;
+    context_init(&context);
+    context.limits = batch->context->limits;
+    make_result(&context, batch, slot->item, target);
+    slot->error = context.error;
+    slot->warnings = context.warnings;
+    _exit(EXIT_SUCCESS);
+}
+
+/* A terminal gets one line that is rewritten, and a log a line for each model. */
+static void show_progress(const Batch *batch, const Slot *slot) {
+    if (batch->arguments->quiet)
+        return;
+    bool is_terminal = isatty(STDERR_FILENO);
+    size_t done = batch->made + batch->skipped + batch->failures.count;
+    fputs(is_terminal ? "\r\033[K" : "", stderr);
+    report_warnings(slot->item->input, &slot->warnings);
+    if (is_terminal)
+        fprintf(stderr, "[%zu/%zu] %zu failed", done, batch->items.count, batch->failures.count);
+    else
+        report_line("[%zu/%zu] %s%s", done, batch->items.count, slot->item->input,
+                    slot->error.code ? " failed" : "");
+}
+
+static void note_crash(Slot *slot, int status) {
+    static const Error TIMED_OUT = {
+        ERROR_TIMEOUT, .detail = "The model takes too long. Raise --job-timeout, or simplify it."};
+    slot->warnings.count = 0;
+    slot->error = TIMED_OUT;
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+        return;
+    slot->error.code = ERROR_WORKER_CRASHED;
+    snprintf(slot->error.detail, sizeof slot->error.detail, "Its process ended early: %s.",
+             WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
+}
+
+static bool finish_one(Batch *batch) {
+    int status;
+    pid_t process = wait(&status);
+    if (process < 0)
+        return disk_fail(batch->context, "wait for", "a model's process");
+    for (Slot *slot = batch->slots; slot < batch->slots + batch->slot_count; slot++) {
+        if (slot->process != process)
+            continue;
+        slot->process = 0;
+        batch->running--;
+        if (status != 0)
+            note_crash(slot, status);
+        if (slot->error.code == ERROR_NONE)
+            batch->made++;
+        else if (!array_push(batch->context, &batch->failures,
+                             (Failure){slot->item->input, slot->error}))
+            return false;
+        show_progress(batch, slot);
+    }
+    return true;
+}
+
+static bool start_one(Batch *batch, const BatchItem *item, const Target *target) {
+    while (batch->running == batch->slot_count)
+        if (!finish_one(batch))
+            return false;
+    Slot *slot = batch->slots;
+    while (slot->process)
+        slot++;
+    slot->item = item;
+    pid_t process = fork();
+    if (process == 0)
+        run_process(batch, slot, target);
+    if (process < 0)
+        return disk_fail(batch->context, "start a process for", item->input);
+    slot->process = process;
+    batch->running++;
+    return true;
+}
+
+static bool run_items(Batch *batch) {
+    for (size_t i = 0; i < batch->items.count; i++) {
+        Target target;
+        if (!find_target(batch, &batch->items.items[i], &target))
+            return false;
+        if (!batch->arguments->force && stamp_holds(target.stamp, target.request))
+            batch->skipped++;
+        else if (!start_one(batch, &batch->items.items[i], &target))
+            return false;
+        memory_free(batch->context, target.output);
+        memory_free(batch->context, target.stamp);
+        memory_free(batch->context, target.request);
+    }
+    while (batch->running > 0)
+        if (!finish_one(batch))
+            return false;
+    return true;
+}
+
+static void show_summary(const Batch *batch, double seconds) {
+    if (!batch->arguments->quiet)
+        fprintf(stderr, "%s%zu made, %zu up to date, %zu failed, in %.1f s\n",
+                isatty(STDERR_FILENO) ? "\r\033[K" : "", batch->made, batch->skipped,
+                batch->failures.count, seconds);
+    for (size_t i = 0; i < batch->failures.count; i++)
+        report_error(batch->failures.items[i].input, &batch->failures.items[i].error);
+}
+
+bool batch_command(Context *context, const Arguments *arguments) {
+    Stopwatch stopwatch = stopwatch_start();
+    Batch batch = {context, .arguments = arguments};
+    const char *stamps = memory_format(context, "%s/.frustum/", arguments->output_dir);
+    if (!stamps || !describe_request(&batch) ||
+        !batch_plan(context, &arguments->operands, &batch.items) ||
+        !disk_make_parents(context, stamps))
+        return false;
+    batch.slot_count = MIN(MIN(arguments->jobs, MAX_PROCESSES), batch.items.count);
+    size_t size = batch.slot_count * sizeof(Slot);
+    batch.slots = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (batch.slots == MAP_FAILED)
+        return disk_fail(context, "get memory for", "the batch");
+    bool is_done = run_items(&batch);
+    munmap(batch.slots, size);
+    show_summary(&batch, stopwatch_lap(&stopwatch) / 1000);
+    /* The batch's own warnings are of folders that it could not read. */
+    return is_done && batch.failures.count == 0 && context->warnings.count == 0;
+}
