@@ -14,8 +14,8 @@ typedef struct {
     bool is_perspective;
 } Viewpoint;
 
-/* The nearness of each pixel, for ambient occlusion: 0 or less where it does not apply. There are
- * `margin` zeros around it. */
+/* The nearness of each pixel, for ambient occlusion: 0 where nothing is, and negative where the
+ * colour must stay exact. There are `margin` zeros around it. */
 typedef struct {
     float *origin;
     size_t stride;

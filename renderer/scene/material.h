@@ -67,4 +67,4 @@ static inline Material material_default(Color color) {
 }
 
 /* For geometry with no material and no colours. With colours and no material, white is used. */
-#define NEUTRAL_COLOR ((Color){0.46F, 0.50F, 0.56F, 1})
+#define NEUTRAL_COLOR ((Color){0.43F, 0.48F, 0.56F, 1})

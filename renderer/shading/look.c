@@ -11,7 +11,7 @@ static Material bare_material(BareKind kind) {
         [BARE_EDGE] = {0.012F, 0.015F, 0.022F, 1},
     };
     Material material = material_default(colors[kind]);
-    material.roughness = kind == BARE_COLORED ? 0.7F : 0.45F;
+    material.roughness = kind == BARE_COLORED ? 0.7F : 0.4F;
     return material;
 }
 

@@ -1,4 +1,4 @@
-/* The default lighting: a grey room with three softboxes that follows the camera, and the Khronos
+/* The default lighting: a grey room with four softboxes that follows the camera, and the Khronos
  * PBR Neutral tone curve. The room is a formula, so there is nothing to load or filter beforehand.
  * All its light is white, and a face towards the camera gets about 1, so colours stay true. */
 #include "renderer/shading/surface.h"
@@ -10,16 +10,20 @@ typedef struct {
 } Softbox;
 
 static const Softbox SOFTBOXES[] = {
-    {{-0.472F, 0.661F, 0.583F}, 0.86F, 0.055F}, /* key: above the left shoulder */
-    {{0.781F, 0.050F, 0.623F}, 0.24F, 0.040F},  /* fill: low on the right */
+    {{-0.530F, 0.590F, 0.609F}, 0.92F, 0.030F}, /* key: above the left shoulder */
+    {{0.660F, 0.100F, 0.745F}, 0.24F, 0.022F},  /* fill: low on the right */
     {{0.520F, 0.480F, -0.707F},
-     0.42F,
-     0.045F}, /* rim: behind, to part the model from a dark page */
+     0.40F,
+     0.035F}, /* rim: behind, to part the model from a dark page */
+    {{-0.800F, 0.120F, -0.588F}, 0.16F, 0.025F}, /* and a weaker one on the other side */
 };
 
 /* The room's brightness at the horizon, and how much brighter the ceiling is and darker the floor.
  */
-static const float ROOM_LEVEL = 0.25F, ROOM_CONTRAST = 0.16F;
+static const float ROOM_LEVEL = 0.21F, ROOM_CONTRAST = 0.16F;
+
+/* Reflections see brighter walls than that, or metal would be dark between its highlights. */
+static const float WALL_GLEAM = 0.52F;
 
 /* A softbox's light reaches this far past the terminator, as a cosine. */
 static const float WRAP = 0.12F;
@@ -40,13 +44,13 @@ KERNEL_INLINE Floats irradiance(Triples normal) {
 KERNEL_INLINE Floats reflection(Triples ray, Floats roughness) {
     Floats blur = roughness * roughness;
     Floats horizon = ray.y / (lanes_abs(ray.y) + 0.04F + 2 * blur);
-    Floats sum = ROOM_LEVEL + 0.1F + ROOM_CONTRAST * (0.9F * horizon + 0.7F * ray.y);
-    Floats widening = 1.6F * blur * blur / (1 + blur), tail = lanes_min(8 * blur, floats_of(1.6F));
+    Floats sum = WALL_GLEAM - 0.2F * blur + 0.25F * horizon + 0.1F * ray.y + 0.14F * ray.z;
+    Floats widening = 1.3F * blur * blur / (1 + blur), tail = lanes_min(8 * blur, floats_of(1.6F));
     UNROLLED for (size_t i = 0; i < COUNT_OF(SOFTBOXES); i++) {
         Floats width = SOFTBOXES[i].spread + widening;
         Floats off = 1 - row_on_direction(SOFTBOXES[i].direction, ray);
         Floats width2 = width * width, off2 = off * off;
-        sum += (0.46F * SOFTBOXES[i].power) * width * width2 /
+        sum += (0.4F * SOFTBOXES[i].power) * width * width2 /
                (width2 * (width2 + tail * off2) + (1.7F - tail) * off2 * off2);
     }
     return sum;

@@ -27,7 +27,7 @@ KERNEL_INLINE Floats openness(const Finish *finish, int x, int y) {
         const uint8_t *darkness = finish->occlusion + at + row * (ptrdiff_t)relief->stride;
         sum += (widen(darkness - 1) + 2 * widen(darkness) + widen(darkness + 1)) << (row == 0);
     }
-    return 1 - to_floats(sum & (*(const Floats *)(relief->origin + at) > 0)) * (1 / (16 * 255.0F));
+    return 1 - to_floats(sum & (*(const Floats *)(relief->origin + at) >= 0)) * (1 / (16 * 255.0F));
 }
 
 static Floats shadow_at(const Shadow *shadow, Floats u, Floats v) {

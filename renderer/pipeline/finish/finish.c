@@ -6,7 +6,7 @@
 enum { ROWS_PER_TASK = 8, WIDEST_VECTOR = 16 };
 
 /* How far ambient occlusion looks, as a share of the model's size on the screen. */
-static const double OCCLUSION_REACH = 0.075;
+static const double OCCLUSION_REACH = 0.085;
 
 static double occlusion_radius(const Frame *frame) {
     return fmax(3, OCCLUSION_REACH * frame->model_pixels);
@@ -42,10 +42,10 @@ static void place_taps(Finish *finish) {
     double radius = occlusion_radius(frame);
     const int pairs = OCCLUSION_TAPS / 2 * TAP_PATTERNS;
     for (int pair = 0; pair < pairs; pair++) {
-        double share = (pair + 0.5) / pairs, distance = 1.2 + (radius - 1.2) * share * share;
+        double share = (pair + 0.5) / pairs, distance = 1.2 + (radius - 1.2) * pow(share, 1.6);
         double angle = pair * M_PI * (sqrt(5) - 1) / 2;
         long x = lround(distance * cos(angle)), y = lround(distance * sin(angle));
-        double range = 2.5 * distance + 0.35 * radius;
+        double range = 2 * distance + 0.8 * radius;
         for (long sign = -1; sign <= 1; sign += 2)
             finish->taps[pair % TAP_PATTERNS][pair / TAP_PATTERNS * 2 + (sign > 0)] = (Tap){
                 .offset = sign * (y * (ptrdiff_t)frame->relief.stride + x),

@@ -5,20 +5,23 @@
 
 /* Lower elevations do not count, so that a curved surface's facets do not shade each other. */
 static const float LEAST_SINE = 0.08F;
-static const float STRENGTH = 3.4F, DARKEST = 0.72F;
+static const float STRENGTH = 6.5F, DARKEST = 0.8F;
 
 /* Within 4%, by halving the exponent in the float's bits. */
 KERNEL_INLINE Floats rough_inverse_sqrt(Floats value) {
     return (Floats)(0x5F376000 - ((Ints)value >> 1));
 }
 
-/* The slope towards the neighbour that is more likely on the same surface. */
-KERNEL_INLINE Floats gentler_slope(const float *center, ptrdiff_t step) {
+/* The slope on the side whose next two pixels line up best with this one: at a crease or an
+ * outline, that is the side of its own face. */
+KERNEL_INLINE Floats own_slope(const float *center, ptrdiff_t step) {
     Floats here = *(const Floats *)center;
     Floats before = *(const Floats *)(center - step), after = *(const Floats *)(center + step);
-    Ints takes_before =
-        (before > 0) & ((after <= 0) | (lanes_abs(here - before) < lanes_abs(after - here)));
-    return lanes_select(takes_before, here - before, lanes_keep(after > 0, after - here));
+    Floats bend_before =
+        lanes_abs((here - before) - (before - *(const Floats *)(center - 2 * step)));
+    Floats bend_after = lanes_abs((here - after) - (after - *(const Floats *)(center + 2 * step)));
+    Ints takes_before = (before > 0) & ((after <= 0) | (bend_before < bend_after));
+    return lanes_select(takes_before, here - before, after - here);
 }
 
 void PER_ISA(occlude_row)(const Finish *finish, int y) {
@@ -32,8 +35,8 @@ void PER_ISA(occlude_row)(const Finish *finish, int y) {
             continue;
         /* Lengths are in pixels, depth too. */
         Floats scale = 1 / (frame->depth_per_pixel[0] + frame->depth_per_pixel[1] * here);
-        Floats per_x = gentler_slope(center, 1) * scale;
-        Floats per_y = gentler_slope(center, (ptrdiff_t)stride) * scale;
+        Floats per_x = own_slope(center, 1) * scale;
+        Floats per_y = own_slope(center, (ptrdiff_t)stride) * scale;
         Floats normal_z = 1 / lanes_sqrt(1 + per_x * per_x + per_y * per_y), sum = {0};
         for (const Tap *tap = taps; tap < taps + OCCLUSION_TAPS; tap++) {
             Floats there = *(const Floats *)(center + tap->offset), rise = (there - here) * scale;

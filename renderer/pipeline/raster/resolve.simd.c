@@ -27,17 +27,10 @@ KERNEL_INLINE void load_samples(Plane plane, int cell_shift, int x, int y, bool 
     }
 }
 
-/* A pixel's relief is that of its first sample, so that planes stay planar, or on an outline that
- * of its nearest. */
-KERNEL_INLINE Floats relief_of(const Floats *depths, const Floats *values, int count) {
-    Floats nearest = depths[0];
-    Words flags = (Words)values[0];
-    for (int i = 1; i < MIN(count, 4); i++) {
-        nearest = lanes_max(nearest, depths[i]);
-        flags |= (Words)values[i];
-    }
-    nearest = lanes_select(depths[0] > NO_DEPTH, depths[0], nearest);
-    return lanes_keep((flags & SAMPLE_IS_EXACT) == 0, nearest);
+/* A pixel's relief is always that of its first sample, so that planes stay planar. */
+KERNEL_INLINE Floats relief_of(Floats first_depth, Ints all_values) {
+    return lanes_select((all_values & SAMPLE_IS_EXACT) != 0, floats_of(-1),
+                        lanes_positive(first_depth));
 }
 
 KERNEL_INLINE uint32_t resolve(const TileView *view, int cell_shift) {
@@ -90,7 +83,7 @@ KERNEL_INLINE uint32_t resolve(const TileView *view, int cell_shift) {
                 load_samples(depth_plane, cell_shift, x, y, true, depths);
                 store_some(frame->relief.origin + (size_t)(top + y) * frame->relief.stride + left +
                                x,
-                           (Words)relief_of(depths, values, count), width - x);
+                           (Words)relief_of(depths[0], any), width - x);
             }
         }
     return covered;
