@@ -37,6 +37,8 @@ typedef struct {
     const char *unit;   /* "millimeter", or NULL if the file does not say */
     Vec3 up;            /* the default for the camera; zero means y */
 
+    bool is_drawing; /* all lies in one plane, and what is later covers what is earlier */
+
     ARRAY(Instance) instances;
     ARRAY(Light) lights; /* with none, the studio lights the model */
     ARRAY(FileCamera) cameras;

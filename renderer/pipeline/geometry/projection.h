@@ -93,11 +93,13 @@ KERNEL_INLINE bool append_pieces(const Projector *projector, const Pieces *piece
     if (!array_reserve(projector->frame->context, &batch->pieces, LANES))
         return false;
     const Ints extras[3] = {(Ints)values, pieces->tiles, ints_of(kind)};
+    /* In a drawing all is equally near, so that the order decides. */
+    Ints is_level = ints_of(-(int)projector->frame->stage->model->is_drawing);
     Floats rows[3][4];
     UNROLLED for (int i = 0; i < 3; i++) {
         rows[i][0] = (Floats)pieces->x[i];
         rows[i][1] = (Floats)pieces->y[i];
-        rows[i][2] = pieces->z[i];
+        rows[i][2] = lanes_select(is_level, floats_of(0.5F), pieces->z[i]);
         rows[i][3] = (Floats)extras[i];
         transpose_quads(rows[i]);
     }
