@@ -10,8 +10,7 @@ enum { COLOR_PLACES = 6 };
 static Vec3 normal_at(const Attribute *normals, uint32_t index) {
     if (!normals->values || index == NO_INDEX)
         return (Vec3){0};
-    const float *xyz = normals->values + 3 * (size_t)index;
-    Vec3 normal = vec3_normalize((Vec3){xyz[0], xyz[1], xyz[2]});
+    Vec3 normal = vec3_normalize(vec3_from_floats(normals->values + 3 * (size_t)index));
     return vec3_is_finite(normal) ? normal : (Vec3){0};
 }
 

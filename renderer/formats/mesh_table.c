@@ -1,12 +1,11 @@
 /* Mesh tables (.mesh): three counts, a row for each vertex and a row for each polygon. Rows carry
  * their own numbers, which need not be in order. */
-#include "renderer/base/text.h"
 #include "renderer/formats/formats.h"
 #include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/pasted_text.h"
 #include "renderer/scene/normals.h"
 
 enum {
-    DETECTED_BYTES = 64 << 10,
     SHORTEST_ROW = sizeof "1 0 0 0" - 1,
     MAX_VALUES = 10, /* after a vertex's number: x y z, r g b a, and a normal */
 };
@@ -237,7 +236,7 @@ static bool read_rows(Reader *reader) {
 
 static bool read_mesh_table(Context *context, const Source *source, Model *model) {
     Reader reader = {.context = context, .positions.keeps_exact = source->options->exact};
-    if (!text_open(context, source->file.name, source->file.bytes, &reader.text) ||
+    if (!pasted_text_open(context, source->file, &reader.text) ||
         !read_counts(&reader.text, &reader.counts) || !read_rows(&reader))
         return false;
     Mesh mesh = {
@@ -264,7 +263,8 @@ static bool read_mesh_table(Context *context, const Source *source, Model *model
 
 /* Asks only that the first row's words begin as numbers, and leaves their faults to the reader. */
 static bool detect_mesh_table(Bytes bytes) {
-    Text text = text_of(NULL, NULL, (Bytes){bytes.data, MIN(bytes.size, DETECTED_BYTES)});
+    TextSample sample;
+    Text text = pasted_text_sample(bytes, &sample);
     Counts counts;
     int64_t number;
     if (!read_counts(&text, &counts) || !row_is_done(&text) || !read_count(&text, "", &number))

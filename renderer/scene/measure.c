@@ -4,9 +4,6 @@
 
 #include "renderer/scene/survey.h"
 
-/* Of area^(3/2). A sheet with two sides encloses less than this, and so is never inside out. */
-#define NEGLIGIBLE_VOLUME 1e-9
-
 typedef struct {
     const Mesh *mesh;
     /* In model space. The mesh's own bounds are only as exact as its floats. */
@@ -70,6 +67,10 @@ static void warn_of_polygons(Context *context, const Instance *instance, Tally t
         return;
     const uint32_t *numbers = instance->mesh->polygon_numbers;
     bool is_named = instance->name && *instance->name;
+    if (is_named && !numbers && instance->mesh->polygon_count == 1) {
+        add_warning(context, code, "The polygon '%.120s' is %s. %s", instance->name, fault, mend);
+        return;
+    }
     char others[64] = "";
     if (tally.count > 1)
         snprintf(others, sizeof others, ", and so %s %u more", tally.count > 2 ? "are" : "is",
@@ -123,10 +124,6 @@ static void count_and_bound(Measurer *measurer, const Instance *instance) {
     }
 }
 
-static bool is_wound_alike(const Survey *survey) {
-    return survey->rim.directed == 0;
-}
-
 /* Whether the instances that are open by themselves might close each other, as the six
  * squares of a box do. They cannot if the first of them touches no other. */
 static bool might_close_each_other(Measurer *measurer) {
@@ -136,7 +133,7 @@ static bool might_close_each_other(Measurer *measurer) {
     for (size_t i = 0; i < model->instances.count; i++) {
         const Instance *instance = &model->instances.items[i];
         const KnownMesh *known = know_mesh(measurer, instance);
-        if (known->survey.rim.undirected == 0)
+        if (!survey_is_open(&known->survey))
             continue;
         Box box = mat4_apply_box(&instance->world_from_model, known->bounds);
         if (box_is_empty(first))
@@ -151,14 +148,14 @@ static bool might_close_each_other(Measurer *measurer) {
 static void add_solid(Measurer *measurer, const Survey *solid, double scale, const char *name) {
     bool is_named = name && *name;
     const char *quote = is_named ? "'" : "", *subject = is_named ? name : "The model";
-    measurer->measures->volume += is_wound_alike(solid) ? scale * fabs(solid->volume) : NAN;
-    if (!is_wound_alike(solid))
+    measurer->measures->volume += survey_is_wound_alike(solid) ? scale * fabs(solid->volume) : NAN;
+    if (!survey_is_wound_alike(solid))
         add_warning(
             measurer->context, "mixed_winding",
             "%s%.120s%s is closed, but its polygons disagree on which side is out, so it has "
             "no volume. List the vertices of each counter-clockwise, as seen from outside.",
             quote, subject, quote);
-    else if (solid->volume < -NEGLIGIBLE_VOLUME * solid->area * sqrt(solid->area))
+    else if (survey_is_inside_out(solid))
         add_warning(measurer->context, "inside_out",
                     "%s%.120s%s is inside out: its polygons are clockwise as seen from outside. "
                     "Reverse the order of their vertices.",
@@ -174,7 +171,7 @@ static void measure_surfaces(Measurer *measurer) {
         const Instance *instance = &model->instances.items[i];
         const Mat4 *world_from_model = &instance->world_from_model;
         const Survey *own = &know_mesh(measurer, instance)->survey;
-        bool is_open = own->rim.undirected != 0;
+        bool is_open = survey_is_open(own);
         Survey placed = {.area = own->area * area_scale(world_from_model)};
         if (isnan(placed.area) || (is_open && is_joining))
             placed =
@@ -187,7 +184,7 @@ static void measure_surfaces(Measurer *measurer) {
         else
             has_hole = true;
     }
-    measures->is_closed = measures->area > 0 && !has_hole && joined.rim.undirected == 0;
+    measures->is_closed = measures->area > 0 && !has_hole && !survey_is_open(&joined);
     if (measures->is_closed)
         add_solid(measurer, &joined, 1, NULL);
     else

@@ -19,26 +19,31 @@ typedef struct {
 
 typedef struct {
     const Mesh *mesh;
-    uint32_t corner_count;
+    uint32_t corner_count, slot_count;
     bool has_creases;
     float crease_cosine, half_crease_cosine;
 
     Direction *face_normals; /* for each polygon; zero if it has no area */
     float *angles;           /* for each corner */
     uint32_t *polygons;      /* for each corner; NULL if all are triangles */
-    /* For each corner the next of its fan, or NO_INDEX. Once a corner is done, its normal. */
+    /* For each corner, in turn: its home slot in the hash table of fans; the next corner of its
+     * fan, or NO_INDEX; and the index of its normal. */
     uint32_t *links;
     ARRAY(uint32_t) fans; /* the first corner of each */
     ARRAY(Direction) normals;
 } Smoother;
 
+static inline Vec3 corner_position(const Mesh *mesh, uint32_t corner) {
+    return mesh_position(mesh, mesh_polygon_vertex(mesh, corner));
+}
+
 Vec3 mesh_polygon_area_vector(const Mesh *mesh, uint32_t polygon) {
     uint32_t start = mesh_polygon_start(mesh, polygon), end = mesh_polygon_start(mesh, polygon + 1);
-    Vec3 pivot = mesh_position(mesh, mesh_polygon_vertex(mesh, start));
-    Vec3 spoke = vec3_sub(mesh_position(mesh, mesh_polygon_vertex(mesh, start + 1)), pivot);
+    Vec3 pivot = corner_position(mesh, start);
+    Vec3 spoke = vec3_sub(corner_position(mesh, start + 1), pivot);
     Vec3 sum = {0};
     for (uint32_t corner = start + 2; corner < end; corner++) {
-        Vec3 next = vec3_sub(mesh_position(mesh, mesh_polygon_vertex(mesh, corner)), pivot);
+        Vec3 next = vec3_sub(corner_position(mesh, corner), pivot);
         sum = vec3_add(sum, vec3_cross(spoke, next));
         spoke = next;
     }
@@ -57,46 +62,6 @@ static Direction direction_add(Direction sum, Direction term, float weight) {
 static Direction unit_or(Direction sum, Direction fallback) {
     float length = sqrtf(direction_dot(sum, sum));
     return length > 1e-6F ? (Direction){sum.x / length, sum.y / length, sum.z / length} : fallback;
-}
-
-/* The angle inside a polygon, between the edge that arrives at a corner and the one that leaves. */
-static float inner_angle(Vec3 arriving, Vec3 leaving, Vec3 normal) {
-    double lengths = sqrt(vec3_dot(arriving, arriving) * vec3_dot(leaving, leaving));
-    if (!(lengths > 0))
-        return (float)M_PI / 2; /* a repeated vertex still counts, whatever its twin does */
-    float cosine = (float)(-vec3_dot(arriving, leaving) / lengths);
-    float angle = acosf(MAX(-1, MIN(1, cosine)));
-    return vec3_dot(vec3_cross(arriving, leaving), normal) < 0 ? 2 * (float)M_PI - angle : angle;
-}
-
-static void measure_face(Smoother *smoother, uint32_t polygon) {
-    const Mesh *mesh = smoother->mesh;
-    Vec3 normal = vec3_normalize(mesh_polygon_area_vector(mesh, polygon));
-    bool is_finite = vec3_is_finite(normal);
-    smoother->face_normals[polygon] =
-        is_finite ? (Direction){normal.x, normal.y, normal.z} : (Direction){0};
-
-    uint32_t start = mesh_polygon_start(mesh, polygon), end = mesh_polygon_start(mesh, polygon + 1);
-    Vec3 here = mesh_position(mesh, mesh_polygon_vertex(mesh, start));
-    Vec3 arriving = vec3_sub(here, mesh_position(mesh, mesh_polygon_vertex(mesh, end - 1)));
-    for (uint32_t corner = start; corner < end; corner++) {
-        uint32_t next_corner = corner + 1 < end ? corner + 1 : start;
-        Vec3 next = mesh_position(mesh, mesh_polygon_vertex(mesh, next_corner));
-        Vec3 leaving = vec3_sub(next, here);
-        smoother->angles[corner] = is_finite ? inner_angle(arriving, leaving, normal) : 0;
-        if (smoother->polygons)
-            smoother->polygons[corner] = polygon;
-        here = next;
-        arriving = leaving;
-    }
-}
-
-static void measure_faces(void *shared, size_t task, unsigned thread) {
-    (void)thread;
-    Smoother *smoother = shared;
-    size_t end = MIN((task + 1) * POLYGONS_PER_TASK, smoother->mesh->polygon_count);
-    for (size_t polygon = task * POLYGONS_PER_TASK; polygon < end; polygon++)
-        measure_face(smoother, polygon);
 }
 
 static uint32_t polygon_of(const Smoother *smoother, uint32_t corner) {
@@ -122,17 +87,77 @@ static inline FanKey fan_key(const Smoother *smoother, uint32_t corner) {
     return (FanKey){bits[0] | (uint64_t)bits[1] << 32, bits[2] | surface << 32};
 }
 
-static size_t home_slot(FanKey key, size_t slot_count) {
+static uint32_t home_slot(FanKey key, uint32_t slot_count) {
     uint64_t hash = key.low * 0x9E3779B97F4A7C15;
     hash = (hash ^ hash >> 32 ^ key.high) * 0xD6E8FEB86659FD93;
     hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93;
-    return (size_t)((unsigned __int128)hash * slot_count >> 64);
+    return (hash >> 32) * slot_count >> 32;
 }
 
-/* Returns the slot that holds the key's fan, or the empty one where that belongs. */
-static uint32_t *find_fan(const Smoother *smoother, uint32_t *slots, size_t slot_count,
-                          FanKey key) {
-    size_t slot = home_slot(key, slot_count);
+/* The angle at a corner, between the edge that arrives there and the one that leaves. */
+static inline float corner_angle(Vec3 arriving, Vec3 leaving) {
+    double lengths = sqrt(vec3_dot(arriving, arriving) * vec3_dot(leaving, leaving));
+    float cosine = (float)(-vec3_dot(arriving, leaving) / lengths);
+    if (fabsf(cosine) < 1)
+        return acosf(cosine);
+    /* An edge of no length makes a right angle, so that a repeated vertex still counts. */
+    return cosine >= 1 ? 0 : cosine <= -1 ? (float)M_PI : (float)M_PI / 2;
+}
+
+/* Both give the face's area vector or a multiple of it, and fill in its angles. */
+static Vec3 measure_triangle(const Mesh *mesh, uint32_t start, float *angles) {
+    Vec3 a = corner_position(mesh, start), b = corner_position(mesh, start + 1),
+         c = corner_position(mesh, start + 2);
+    Vec3 ab = vec3_sub(b, a), bc = vec3_sub(c, b), ca = vec3_sub(a, c);
+    angles[start] = corner_angle(ca, ab);
+    angles[start + 1] = corner_angle(ab, bc);
+    angles[start + 2] = (float)M_PI - angles[start] - angles[start + 1];
+    return vec3_cross(ab, bc);
+}
+
+static Vec3 measure_polygon(const Mesh *mesh, uint32_t polygon, float *angles) {
+    uint32_t start = mesh_polygon_start(mesh, polygon), end = mesh_polygon_start(mesh, polygon + 1);
+    Vec3 normal = mesh_polygon_area_vector(mesh, polygon), here = corner_position(mesh, start);
+    Vec3 arriving = vec3_sub(here, corner_position(mesh, end - 1));
+    for (uint32_t corner = start; corner < end; corner++) {
+        Vec3 next = corner_position(mesh, corner + 1 < end ? corner + 1 : start);
+        Vec3 leaving = vec3_sub(next, here);
+        float angle = corner_angle(arriving, leaving);
+        bool is_reflex = vec3_dot(vec3_cross(arriving, leaving), normal) < 0;
+        angles[corner] = is_reflex ? 2 * (float)M_PI - angle : angle;
+        here = next;
+        arriving = leaving;
+    }
+    return normal;
+}
+
+static void measure_face(Smoother *smoother, uint32_t polygon) {
+    const Mesh *mesh = smoother->mesh;
+    uint32_t start = mesh_polygon_start(mesh, polygon), end = mesh_polygon_start(mesh, polygon + 1);
+    Vec3 normal = end - start == 3 ? measure_triangle(mesh, start, smoother->angles)
+                                   : measure_polygon(mesh, polygon, smoother->angles);
+    normal = vec3_scale(normal, 1 / vec3_length(normal));
+    smoother->face_normals[polygon] =
+        vec3_is_finite(normal) ? (Direction){normal.x, normal.y, normal.z} : (Direction){0};
+    for (uint32_t corner = start; corner < end; corner++) {
+        if (smoother->polygons)
+            smoother->polygons[corner] = polygon;
+        smoother->links[corner] = home_slot(fan_key(smoother, corner), smoother->slot_count);
+    }
+}
+
+static void measure_faces(void *shared, size_t task, unsigned thread) {
+    (void)thread;
+    Smoother *smoother = shared;
+    size_t end = MIN((task + 1) * POLYGONS_PER_TASK, smoother->mesh->polygon_count);
+    for (size_t polygon = task * POLYGONS_PER_TASK; polygon < end; polygon++)
+        measure_face(smoother, polygon);
+}
+
+/* Returns the slot that holds the corner's fan, or the empty one where that belongs. */
+static uint32_t *find_fan(const Smoother *smoother, uint32_t *slots, uint32_t corner) {
+    FanKey key = fan_key(smoother, corner);
+    uint32_t slot = smoother->links[corner], slot_count = smoother->slot_count;
     for (; slots[slot] != NO_INDEX; slot = slot + 1 < slot_count ? slot + 1 : 0) {
         FanKey other = fan_key(smoother, slots[slot]);
         if (other.low == key.low && other.high == key.high)
@@ -144,7 +169,7 @@ static uint32_t *find_fan(const Smoother *smoother, uint32_t *slots, size_t slot
 static bool link_fans(Context *context, Smoother *smoother) {
     const Mesh *mesh = smoother->mesh;
     uint32_t corner_count = smoother->corner_count, *links = smoother->links;
-    size_t slot_count = (size_t)corner_count + corner_count / 4 + 1;
+    size_t slot_count = smoother->slot_count;
     uint32_t *slots = NEW(context, uint32_t, slot_count);
     if (!slots)
         return false;
@@ -152,12 +177,10 @@ static bool link_fans(Context *context, Smoother *smoother) {
 
     for (uint32_t corner = 0; corner < corner_count; corner++) {
         if (corner_count - corner > LOOKAHEAD)
-            __builtin_prefetch(slots +
-                               home_slot(fan_key(smoother, corner + LOOKAHEAD), slot_count));
+            __builtin_prefetch(slots + links[corner + LOOKAHEAD]);
         bool is_flat = mesh->surfaces && mesh->surfaces[polygon_of(smoother, corner)] == 0;
         uint32_t alone = NO_INDEX;
-        uint32_t *first =
-            is_flat ? &alone : find_fan(smoother, slots, slot_count, fan_key(smoother, corner));
+        uint32_t *first = is_flat ? &alone : find_fan(smoother, slots, corner);
         if (*first == NO_INDEX) {
             *first = corner;
             links[corner] = NO_INDEX;
@@ -200,9 +223,11 @@ static bool smooth_creased_piece(Context *context, Smoother *smoother, uint32_t 
     }
     for (size_t i = 0; i < count; i++) {
         Direction sum = {0};
+        bool has_area = direction_dot(faces[i], faces[i]) > 0; /* else it goes with all */
         neighbours[i] = 0;
         for (size_t j = 0; j < count; j++)
-            if (i == j || direction_dot(faces[i], faces[j]) >= smoother->crease_cosine) {
+            if (i == j || !has_area ||
+                direction_dot(faces[i], faces[j]) >= smoother->crease_cosine) {
                 neighbours[i] |= 1ULL << j;
                 sum = direction_add(sum, faces[j], smoother->angles[corners[j]]);
             }
@@ -278,6 +303,7 @@ bool mesh_smooth_normals(Context *context, const Mesh *mesh, double crease_angle
     Smoother smoother = {
         .mesh = mesh,
         .corner_count = corner_count,
+        .slot_count = MIN(corner_count + corner_count / 4ULL + 1, UINT32_MAX),
         .has_creases = crease_angle < 180,
         .crease_cosine = (float)cos(crease),
         .half_crease_cosine = (float)cos(crease / 2),

@@ -13,6 +13,9 @@ enum { MAX_TASKS = 64, MIN_POLYGONS_PER_TASK = 16384 };
 /* Of the distance from the origin: what a coordinate loses as a float, or typed to seven digits. */
 #define COORDINATE_ROUNDING 5e-7
 
+/* Of area^(3/2): what rounding can leave of no volume. */
+#define NEGLIGIBLE_VOLUME 1e-9
+
 typedef struct {
     const Mesh *mesh;
     const Mat4 *placement;
@@ -97,6 +100,7 @@ static inline void survey_polygon(const Surveyor *surveyor, uint32_t polygon, Su
         add_edge(&survey->rim, &corners[0], &corners[1]);
         add_edge(&survey->rim, &corners[1], &corners[2]);
         add_edge(&survey->rim, &corners[2], &corners[0]);
+        survey->single_faces ^= (corners[0].u | 1) * (corners[1].u | 1) * (corners[2].u | 1);
     }
     survey->area += area;
     if (area <= DEGENERATE_AREA * squared_edges)
@@ -121,6 +125,7 @@ void survey_add(Survey *sum, const Survey *term) {
     sum->volume += term->volume;
     sum->rim.directed += term->rim.directed;
     sum->rim.undirected ^= term->rim.undirected;
+    sum->single_faces ^= term->single_faces;
     tally_add(&sum->degenerate, term->degenerate);
     tally_add(&sum->non_planar, term->non_planar);
 }
@@ -147,4 +152,22 @@ Survey mesh_survey(Context *context, const Mesh *mesh, const Mat4 *placement, Bo
         sum.rim.directed = -sum.rim.directed;
     }
     return sum;
+}
+
+static bool has_volume(const Survey *survey) {
+    return fabs(survey->volume) > NEGLIGIBLE_VOLUME * survey->area * sqrt(survey->area);
+}
+
+bool survey_is_wound_alike(const Survey *survey) {
+    return survey->rim.directed == 0;
+}
+
+bool survey_is_open(const Survey *survey) {
+    bool is_doubled = survey->area > 0 && survey->single_faces == 0;
+    return survey->rim.undirected != 0 ||
+           (is_doubled && !(survey_is_wound_alike(survey) && has_volume(survey)));
+}
+
+bool survey_is_inside_out(const Survey *survey) {
+    return survey->volume < 0 && has_volume(survey);
 }

@@ -20,6 +20,7 @@ typedef struct {
     double area;
     double volume; /* signed, of the cones from the middle of the region to each triangle */
     Rim rim;
+    uint64_t single_faces; /* a fingerprint that is 0 if every triangle has a twin in its place */
     Tally degenerate, non_planar;
 } Survey;
 
@@ -29,3 +30,9 @@ typedef struct {
 Survey mesh_survey(Context *context, const Mesh *mesh, const Mat4 *placement, Box region);
 
 void survey_add(Survey *sum, const Survey *term);
+
+/* Whether it has an open edge, or is only a sheet that was laid twice. */
+bool survey_is_open(const Survey *survey);
+/* The rest holds for closed surfaces. */
+bool survey_is_wound_alike(const Survey *survey);
+bool survey_is_inside_out(const Survey *survey);

@@ -30,9 +30,10 @@ static void assert_world(const Model *model, size_t index, uint32_t vertex, Vec3
 }
 
 static void each_primitive_is_an_object(void **state) {
-    Model model = load_alone(*state, "; shapes\r\n\r\nPOINT 1 2;here\r\nline 0 0:1 2 3\r\n"
-                                     "polyline 3\r\n0 0\r\n\r\n; a gap\r\n1 0\r\n1 1 1\r\n"
-                                     "polygon 4\n\t0 0\n\t2 0\n\t2 2\n\t0 2\ncircle2d 3 4 : 2 : 8");
+    Model model =
+        load_alone(*state, "; shapes\r\n\r\n\u00A0POINT\u00A01 2;here\r\nline 0 0:1 2 3\r\n"
+                           "polyline 3\r\n0 0\r\n\r\n; a gap\r\n1 0\r\n1 1 1\r\n"
+                           "polygon 4\n\t0 0\n\t2 0\n\t2 2\n\t0 2\ncircle2d 3 4 : 2 : 8");
     assert_string_equal(model.format, "mod");
     const struct {
         const char *name;
@@ -200,7 +201,7 @@ static void tables_take_every_layout_and_numbering(void **state) {
         Model model = load_alone(
             *state,
             memory_format(*state,
-                          "// a title\n3// vertices\n1\n\n1 // surfaces\n"
+                          "// a title\n\u00A03// vertices\n1\n\n1 // surfaces\n"
                           "30 0.8660254 0 0 %s// first\n0 1 0 0 %s\n20 0 1 0 %s\n5 0 3 0 20 30",
                           extra, extra, extra));
         assert_string_equal(model.format, "mesh");

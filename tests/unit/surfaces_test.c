@@ -192,6 +192,16 @@ static void open_instances_close_each_other(void **state) {
     assert_int_equal(context->warnings.count, 0);
 }
 
+static void a_sheet_laid_twice_is_not_closed(void **state) {
+    Context *context = *state;
+    const Mesh *square = finished(context, cube_faces(1));
+    Mat4 same_way[] = {MAT4_IDENTITY, MAT4_IDENTITY};
+    Mat4 back_to_back[] = {MAT4_IDENTITY, mat4_scaling((Vec3){1, 1, -1})};
+    assert_false(measure(context, square, same_way, 2).is_closed);
+    assert_false(measure(context, square, back_to_back, 2).is_closed);
+    assert_int_equal(context->warnings.count, 0);
+}
+
 static void faulty_polygons_are_named(void **state) {
     Context *context = *state;
     Mesh mesh = cube_faces(4);
@@ -235,6 +245,7 @@ int main(void) {
         CONTEXT_TEST(wrong_winding_is_named),
         CONTEXT_TEST(instances_count_under_any_transform),
         CONTEXT_TEST(open_instances_close_each_other),
+        CONTEXT_TEST(a_sheet_laid_twice_is_not_closed),
         CONTEXT_TEST(faulty_polygons_are_named),
         CONTEXT_TEST(facts_show_floats_as_typed),
     };

@@ -48,13 +48,7 @@ static bool expand(Context *context, const Element *element, Model *model) {
 }
 
 static bool is_flat(const Model *model) {
-    Box bounds = EMPTY_BOX;
-    for (size_t i = 0; i < model->instances.count; i++) {
-        const Instance *instance = &model->instances.items[i];
-        Box box = mat4_apply_box(&instance->world_from_model, instance->mesh->bounds);
-        bounds = box_is_empty(box) ? bounds : box_include(box_include(bounds, box.min), box.max);
-    }
-    Vec3 size = box_size(bounds);
+    Vec3 size = box_size(model_box(model));
     return fmin(size.x, fmin(size.y, size.z)) <= FLATNESS * vec3_length(size);
 }
 

@@ -4,8 +4,7 @@
 
 #include "renderer/formats/mesh_builder.h"
 #include "renderer/formats/module/commands.h"
-
-enum { DETECTED_BYTES = 64 << 10 };
+#include "renderer/formats/pasted_text.h"
 
 typedef struct {
     Context *context;
@@ -253,8 +252,7 @@ static Module *parse_file(Library *library, File file, const Parser *loader) {
                      .depth = loader ? loader->depth + 1 : 0,
                      .script.line = 1,
                      .local = MAT4_IDENTITY};
-    module->is_parsed =
-        text_open(context, file.name, file.bytes, &parser.script.text) && run_script(&parser);
+    module->is_parsed = pasted_text_open(context, file, &parser.script.text) && run_script(&parser);
     tdestroy(parser.aliases, keep_alias);
     return module->is_parsed ? module : NULL;
 }
@@ -265,7 +263,8 @@ const Module *module_parse(Context *context, const Source *source) {
 }
 
 bool module_detect(Bytes bytes) {
-    Script script = {text_of(NULL, NULL, (Bytes){bytes.data, MIN(bytes.size, DETECTED_BYTES)}), 1};
+    TextSample sample;
+    Script script = {.text = pasted_text_sample(bytes, &sample)};
     if (!script_find_command(&script))
         return false;
     Bytes word = script_word(&script), argument = script_word(&script);
