@@ -9,6 +9,7 @@
 /* Ours, with those that have a signature first. */
 static const Format *const FORMATS[] = {
     &GLTF_FORMAT,
+    &THREEMF_FORMAT,
     &STL_FORMAT,
     &MODULE_FORMAT,
     &MESH_TABLE_FORMAT,

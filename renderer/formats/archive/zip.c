@@ -184,9 +184,13 @@ bool zip_open(Context *context, Bytes bytes, Zip *zip) {
     if (directory.size)
         return fail_at(context, ERROR_MALFORMED, (Place){.byte = directory.data - bytes.data},
                        "The ZIP archive's directory is damaged. Copy or pack the file again.");
+    zip_sort(zip);
+    return true;
+}
+
+void zip_sort(Zip *zip) {
     if (zip->members.count)
         qsort(zip->members.items, zip->members.count, sizeof(ZipMember), compare_names);
-    return true;
 }
 
 ZipMember *zip_find(const Zip *zip, const char *name) {

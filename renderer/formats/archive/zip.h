@@ -25,6 +25,8 @@ bool zip_lists(Bytes bytes, bool (*test)(Bytes name));
 /* Refuses an archive whose directory is past the limit on files or on inflated bytes. No member is
  * ever inflated beyond the size that the directory gives. */
 bool zip_open(Context *context, Bytes bytes, Zip *zip);
+/* For zip_find, after members have been renamed. */
+void zip_sort(Zip *zip);
 /* By whole path, ignoring letter case. NULL if there is none. */
 ZipMember *zip_find(const Zip *zip, const char *name);
 

@@ -2,17 +2,14 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "renderer/base/pointer_map.h"
 #include "renderer/formats/assimp/import.h"
-
-typedef struct {
-    const void *origin; /* the embedded texture, or the side file's bytes */
-    Texture *texture;
-} OpenedTexture;
+#include "renderer/image/raw_texture.h"
 
 typedef struct {
     const Import *import;
     const struct aiMaterial *original;
-    ARRAY(OpenedTexture) textures;
+    PointerMap textures; /* by the embedded texture, or by the side file's bytes */
 } Converter;
 
 /* The first kind that a material has fills the map. */
@@ -43,24 +40,22 @@ static const struct aiTexture *find_embedded(const struct aiScene *scene, const 
     return namesake;
 }
 
-/* One with no height is an image file. Any other is raw texels, which lack only a header to be a
- * TGA file. */
-static bool copy_embedded(Context *context, const struct aiTexture *embedded, Bytes *encoded) {
-    unsigned width = embedded->mWidth, height = embedded->mHeight;
-    enum { TRUE_COLOR = 2, ALPHA_BITS = 8, TOP_ROW_FIRST = 0x20 };
-    const uint8_t header[] = {
-        [2] = TRUE_COLOR,          [12] = width, width >> 8, height, height >> 8, 32,
-        ALPHA_BITS | TOP_ROW_FIRST};
-    size_t header_size = height ? sizeof header : 0;
-    size_t size = height ? (size_t)width * height * sizeof(struct aiTexel) : width;
-    uint8_t *copy = NEW(context, uint8_t, header_size + size);
-    if (!copy)
-        return false;
-    memcpy(copy, header, header_size);
-    if (size)
-        memcpy(copy + header_size, embedded->pcData, size);
-    *encoded = (Bytes){copy, header_size + size};
-    return true;
+/* One with no height is an image file, and any other is raw texels. */
+static bool open_embedded(Context *context, const char *name, const struct aiTexture *embedded,
+                          Texture **texture) {
+    if (embedded->mHeight) {
+        uint8_t *texels;
+        if (!raw_texture_create(context, name, embedded->mWidth, embedded->mHeight, &texels,
+                                texture))
+            return false;
+        memcpy(texels, embedded->pcData,
+               sizeof(struct aiTexel) * embedded->mWidth * embedded->mHeight);
+        return true;
+    }
+    uint8_t *copy = NEW(context, uint8_t, embedded->mWidth);
+    if (copy && embedded->mWidth)
+        memcpy(copy, embedded->pcData, embedded->mWidth);
+    return copy && texture_open(context, name, (Bytes){copy, embedded->mWidth}, texture);
 }
 
 static bool open_texture(Converter *converter, const char *path, Texture **texture) {
@@ -78,15 +73,13 @@ static bool open_texture(Converter *converter, const char *path, Texture **textu
         return true;
     }
     const void *origin = embedded ? (const void *)embedded : file.bytes.data;
-    for (size_t i = 0; i < converter->textures.count; i++)
-        if (converter->textures.items[i].origin == origin) {
-            *texture = converter->textures.items[i].texture;
-            return true;
-        }
+    if ((*texture = pointer_map_get(&converter->textures, origin, NULL)))
+        return true;
     const char *name = memory_string(context, bytes_of_string(path));
-    return name && (!embedded || copy_embedded(context, embedded, &file.bytes)) &&
-           texture_open(context, name, file.bytes, texture) &&
-           array_push(context, &converter->textures, (OpenedTexture){origin, *texture});
+    return name &&
+           (embedded ? open_embedded(context, name, embedded, texture)
+                     : texture_open(context, name, file.bytes, texture)) &&
+           (!*texture || pointer_map_put(context, &converter->textures, origin, NULL, *texture));
 }
 
 static Wrap wrap_from_assimp(enum aiTextureMapMode mode) {

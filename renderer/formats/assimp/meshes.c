@@ -1,5 +1,6 @@
 /* Assimp's meshes as ours. */
 #include "renderer/formats/assimp/import.h"
+#include "renderer/formats/mesh_builder.h"
 
 static float *copy_vectors(Context *context, const struct aiVector3D *vectors, size_t count) {
     _Static_assert(sizeof *vectors == 3 * sizeof(float), "Assimp is built for single precision");
@@ -68,7 +69,8 @@ static bool convert_vertices(Context *context, const struct aiMesh *original,
 static bool convert_colors(Context *context, const struct aiColor4D *colors, Mesh *mesh) {
     Color *values = NEW(context, Color, mesh->vertex_count);
     for (uint32_t i = 0; values && i < mesh->vertex_count; i++)
-        values[i] = color_from_srgb(colors[i].r, colors[i].g, colors[i].b, 1);
+        values[i] = (Color){linear_from_unit(colors[i].r), linear_from_unit(colors[i].g),
+                            linear_from_unit(colors[i].b), 1};
     mesh->colors = (Attribute){.values = (float *)values, .count = mesh->vertex_count};
     return values != NULL;
 }
@@ -85,13 +87,14 @@ static bool convert_uvs(Context *context, const struct aiVector3D *uvs, uint32_t
 }
 
 static bool convert_faces(Context *context, const struct aiMesh *original, Mesh *mesh) {
-    ARRAY(uint32_t) points = {0}, lines = {0}, corners = {0}, starts = {0};
+    IndexArray points = {0}, lines = {0}, corners = {0};
+    PolygonList polygons = {0};
     for (unsigned f = 0; f < original->mNumFaces; f++) {
         const struct aiFace *face = &original->mFaces[f];
         unsigned size = face->mNumIndices;
-        if (size >= 3 && !array_push(context, &starts, corners.count))
+        if (size >= 3 && !polygons_add(context, &polygons, size))
             return false;
-        __typeof__(points) *list = size == 1 ? &points : size == 2 ? &lines : &corners;
+        IndexArray *list = size == 1 ? &points : size == 2 ? &lines : &corners;
         for (unsigned i = 0; i < size; i++)
             if (!array_push(context, list, face->mIndices[i]))
                 return false;
@@ -101,14 +104,8 @@ static bool convert_faces(Context *context, const struct aiMesh *original, Mesh 
     mesh->lines = lines.items;
     mesh->line_count = lines.count / 2;
     mesh->corners = corners.items;
-    mesh->polygon_count = starts.count;
-    if (corners.count == 3 * starts.count) {
-        memory_free(context, starts.items);
-        return true;
-    }
-    if (!array_push(context, &starts, corners.count))
-        return false;
-    mesh->polygon_starts = starts.items;
+    mesh->polygon_count = polygons.count;
+    mesh->polygon_starts = polygons.starts.items;
     return true;
 }
 

@@ -1,0 +1,126 @@
+#include "renderer/formats/threemf/package.h"
+
+#include <strings.h>
+
+#include "renderer/base/hex.h"
+
+#define RELATIONSHIPS "_rels/.rels"
+#define USUAL_ROOT "3D/3dmodel.model"
+
+static bool ends_with(Bytes text, const char *ending) {
+    size_t size = strlen(ending);
+    return text.size >= size &&
+           strncasecmp((const char *)text.data + text.size - size, ending, size) == 0;
+}
+
+static bool is_model_part(Bytes name) {
+    return ends_with(name, "3dmodel.model");
+}
+
+static bool may_be_model_part(Bytes name) {
+    return bytes_start_with(name, "3D/") || ends_with(name, ".model");
+}
+
+static bool is_relationships(Bytes name) {
+    return ends_with(name, ".rels");
+}
+
+/* Office documents are packages too. */
+bool package_detect(Bytes bytes) {
+    return zip_lists(bytes, is_model_part) ||
+           (zip_lists(bytes, is_relationships) && zip_lists(bytes, may_be_model_part));
+}
+
+static char *percent_decoded(Context *context, const char *path) {
+    char *copy = memory_format(context, "%s", path);
+    if (copy)
+        percent_decode(copy);
+    return copy;
+}
+
+/* Paths are URIs, but exporters escape them in the XML, in the archive, in both or in neither. */
+static bool decode_member_names(Package *package) {
+    Zip *zip = &package->zip;
+    for (size_t i = 0; i < zip->members.count; i++) {
+        ZipMember *member = &zip->members.items[i];
+        if (strchr(member->name, '%') &&
+            !(member->name = percent_decoded(package->context, member->name)))
+            return false;
+    }
+    zip_sort(zip);
+    return true;
+}
+
+bool package_find(const Package *package, const char *path, ZipMember **member) {
+    char *name = memory_format(package->context, "%s%s", package->folder, path + strspn(path, "/"));
+    if (!name)
+        return false;
+    percent_decode(name);
+    *member = zip_find(&package->zip, name);
+    memory_free(package->context, name);
+    return true;
+}
+
+static Part *load_part(const Package *package, const char *path, Place cited_at) {
+    ZipMember *member;
+    if (!package_find(package, path, &member))
+        return NULL;
+    if (!member) {
+        context_fail(package->context, ERROR_MISSING_FILE, cited_at,
+                     "The 3MF package lacks its part '%s'. Export the model again.", path);
+        return NULL;
+    }
+    Part **part = &package->parts[member - package->zip.members.items];
+    if (!*part)
+        *part = part_read(package->context, member, package->keeps_exact);
+    return *part;
+}
+
+Object *package_follow(const Package *package, const Reference *reference, Part **part) {
+    Place place = {.file = (*part)->name, .line = reference->line};
+    if (reference->path && *reference->path &&
+        !(*part = load_part(package, reference->path, place)))
+        return NULL;
+    Object *object = part_object(*part, reference->object_id);
+    if (!object)
+        context_fail(package->context, ERROR_MALFORMED, place,
+                     "Object %u is used, but %s does not define it. Export the model again.",
+                     reference->object_id, (*part)->name);
+    return object;
+}
+
+static bool start_relationship(Xml *xml, void *root_path) {
+    const char *type = xml_attribute(xml, "Type");
+    bool is_root = type && ends_with(bytes_of_string(type), "/3dmodel");
+    return !is_root || xml_string(xml, "Target", root_path);
+}
+
+static const char *find_folder(const Package *package) {
+    const Zip *zip = &package->zip;
+    for (size_t i = 0; !zip_find(zip, RELATIONSHIPS) && i < zip->members.count; i++) {
+        Bytes name = bytes_of_string(zip->members.items[i].name);
+        if (ends_with(name, "/" USUAL_ROOT))
+            return memory_string(package->context,
+                                 (Bytes){name.data, name.size - strlen(USUAL_ROOT)});
+    }
+    return "";
+}
+
+static const XmlRule RELATIONSHIPS_RULE = {
+    "Relationships", .children = XML_RULES({"Relationship", .start = start_relationship})};
+
+bool package_open(Context *context, Bytes bytes, bool keeps_exact, Package *package) {
+    *package = (Package){.context = context, .keeps_exact = keeps_exact};
+    if (!zip_open(context, bytes, &package->zip) || !decode_member_names(package))
+        return false;
+    package->folder = find_folder(package);
+    package->parts = NEW_ZEROED(context, Part *, package->zip.members.count);
+    ZipMember *relationships;
+    const char *root_path = NULL;
+    if (!package->folder || !package->parts ||
+        !package_find(package, RELATIONSHIPS, &relationships) ||
+        (relationships && !xml_read(context, relationships, &RELATIONSHIPS_RULE, &root_path)))
+        return false;
+    package->root = load_part(package, root_path ? root_path : USUAL_ROOT, (Place){0});
+    return package->root != NULL;
+}

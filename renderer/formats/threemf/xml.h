@@ -1,0 +1,40 @@
+/* Streams an XML member of a ZIP archive through a tree of rules. */
+#pragma once
+
+#include "renderer/formats/archive/zip.h"
+#include "renderer/formats/threemf/rows.h"
+
+typedef struct Xml Xml;
+
+/* Rules come in lists that end in one with no name. An element that has no rule is skipped, with
+ * all that it holds. A plain name needs the root element's prefix, and ":name" takes any. */
+typedef struct XmlRule {
+    const char *name;
+    bool (*start)(Xml *xml, void *state); /* may look at the attributes */
+    bool (*end)(Xml *xml, void *state);   /* may look at the text */
+    const struct XmlRule *children;
+
+    /* For rows, in place of those three. The list of fields ends in one with no name. */
+    const Field *fields;
+    RowTaker *take_rows;
+} XmlRule;
+
+#define XML_RULES(...) ((const XmlRule[]){__VA_ARGS__, {0}})
+
+/* The root element must match `root`, and may have any prefix. */
+bool xml_read(Context *context, const ZipMember *member, const XmlRule *root, void *state);
+
+/* NULL if it is absent. "name" has no prefix, and ":name" may have any. */
+const char *xml_attribute(const Xml *xml, const char *name);
+bool xml_attribute_is(const Xml *xml, const char *name, const char *value);
+/* NO_INDEX if it is absent. */
+bool xml_index(Xml *xml, const char *name, uint32_t *index);
+bool xml_required_index(Xml *xml, const char *name, uint32_t *index);
+/* A list with spaces between. What is beyond `capacity` is counted but not kept. */
+bool xml_numbers(Xml *xml, const char *name, double *numbers, size_t capacity, size_t *count);
+/* A copy, or NULL if it is absent. */
+bool xml_string(Xml *xml, const char *name, const char **string);
+/* The first few characters of the text since the last start tag. */
+const char *xml_text(const Xml *xml);
+
+Place xml_place(const Xml *xml);
