@@ -13,13 +13,14 @@ KERNEL_INLINE Floats rough_inverse_sqrt(Floats value) {
 }
 
 /* The slope on the side whose next two pixels line up best with this one: at a crease or an
- * outline, that is the side of its own face. */
-KERNEL_INLINE Floats own_slope(const float *center, ptrdiff_t step) {
+ * outline, that is the side of its own face. With no neighbour on either side it is unknown. */
+KERNEL_INLINE Floats own_slope(const float *center, ptrdiff_t step, Ints *is_known) {
     Floats here = *(const Floats *)center;
     Floats before = *(const Floats *)(center - step), after = *(const Floats *)(center + step);
     Floats bend_before =
         lanes_abs((here - before) - (before - *(const Floats *)(center - 2 * step)));
     Floats bend_after = lanes_abs((here - after) - (after - *(const Floats *)(center + 2 * step)));
+    *is_known &= lanes_max(before, after) > 0;
     Ints takes_before = (before > 0) & ((after <= 0) | (bend_before < bend_after));
     return lanes_select(takes_before, here - before, after - here);
 }
@@ -31,12 +32,13 @@ void PER_ISA(occlude_row)(const Finish *finish, int y) {
     for (uint32_t x = 0; x < frame->picture->width; x += LANES) {
         const float *center = frame->relief.origin + y * stride + x;
         Floats here = *(const Floats *)center;
-        if (!mask_bits(here > 0))
+        Ints is_known = here > 0;
+        if (!mask_bits(is_known))
             continue;
         /* Lengths are in pixels, depth too. */
         Floats scale = 1 / (frame->depth_per_pixel[0] + frame->depth_per_pixel[1] * here);
-        Floats per_x = own_slope(center, 1) * scale;
-        Floats per_y = own_slope(center, (ptrdiff_t)stride) * scale;
+        Floats per_x = own_slope(center, 1, &is_known) * scale;
+        Floats per_y = own_slope(center, (ptrdiff_t)stride, &is_known) * scale;
         Floats normal_z = 1 / lanes_sqrt(1 + per_x * per_x + per_y * per_y), sum = {0};
         for (const Tap *tap = taps; tap < taps + OCCLUSION_TAPS; tap++) {
             Floats there = *(const Floats *)(center + tap->offset), rise = (there - here) * scale;
@@ -49,7 +51,7 @@ void PER_ISA(occlude_row)(const Finish *finish, int y) {
         Floats hidden = sum * (STRENGTH / DARKEST / OCCLUSION_TAPS);
         Ints darkness = lanes_round(lanes_clamp(255 * DARKEST * hidden / (1 + 0.6F * hidden), 0,
                                                 255 * DARKEST)) &
-                        (here > 0);
+                        is_known;
         *(LaneBytes *)(finish->occlusion + y * stride + x) =
             __builtin_convertvector(darkness, LaneBytes);
     }
