@@ -3,15 +3,24 @@
 #include "protocol/scene/value.h"
 #include "renderer/base/text.h"
 
+/* Comments, a Markdown fence or an array around the object are not valid. They pass here, so that
+ * the error names them. */
+static bool looks_like_json(Text *text) {
+    while (text_skip_space(text) && strchr("/*#`", *text->at))
+        text_next_line(text);
+    if (text->at < text->end && *text->at == '[')
+        text->at++;
+    return text_skip_space(text) && *text->at == '{';
+}
+
 bool scene_detect(Bytes bytes) {
     Context scratch;
     context_init(&scratch);
     Text text;
-    /* The header of a binary STL file can hold anything, JSON too. */
-    bool is_scene = text_open(&scratch, NULL, bytes, &text) && text_skip_space(&text) &&
-                    *text.at == '{' && !STL_FORMAT.detect(bytes) && !GLTF_FORMAT.detect(bytes);
+    bool is_json = text_open(&scratch, NULL, bytes, &text) && looks_like_json(&text);
     context_release(&scratch);
-    return is_scene;
+    /* The header of a binary STL file can hold anything, JSON too. */
+    return is_json && !STL_FORMAT.detect(bytes) && !GLTF_FORMAT.detect(bytes);
 }
 
 static const char *advice_for(const json_error_t *error) {
@@ -26,7 +35,7 @@ static const char *advice_for(const json_error_t *error) {
         return "Write a large number with an exponent, as in 1e20.";
     default:
         return "JSON has double quotes, commas between items but not after the last, and no "
-               "comments.";
+               "comments, NaN or Infinity.";
     }
 }
 
@@ -42,9 +51,8 @@ static void report_syntax(Text text, const json_error_t *error) {
         context_fail(text.context, ERROR_OUT_OF_MEMORY, place,
                      "The scene needs too much memory. Send large meshes as files.");
     else
-        context_fail(text.context, ERROR_BAD_SCENE, place,
-                     "The scene is not valid JSON at line %llu: %s. %s",
-                     (unsigned long long)place.line, error->text, advice_for(error));
+        context_fail(text.context, ERROR_BAD_SCENE, place, "The scene is not valid JSON: %s. %s",
+                     error->text, advice_for(error));
 }
 
 json_t *scene_parse(Context *context, File file) {
@@ -60,7 +68,7 @@ json_t *scene_parse(Context *context, File file) {
         return scene;
     if (scene)
         value_report_expected(&(Value){.context = context, .json = scene},
-                              "an object, such as {\"objects\": [{\"shape\": \"sphere\"}]},");
+                              "an object, such as {\"objects\": [{\"shape\": \"sphere\"}]}");
     else
         report_syntax(text, &error);
     json_decref(scene);

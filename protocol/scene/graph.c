@@ -151,7 +151,7 @@ static bool read_kind(Node *node) {
     const char *const *keys = NAMES(KIND_KEYS);
     const Value *object = &node->value;
     if (!json_is_object(object->json))
-        return value_expected(object, "a node, such as {\"shape\": \"sphere\"},");
+        return value_expected(object, "a node, such as {\"shape\": \"sphere\"}");
     const char *found = NULL;
     for (int kind = 0; keys[kind]; kind++) {
         if (!json_object_get(object->json, keys[kind]))

@@ -42,7 +42,7 @@ static bool read_light(Value object, Light *light) {
     int kind = LIGHT_AMBIENT, space = 0;
     float intensity = 1;
     if (!json_is_object(object.json))
-        return value_expected(&object, "a light, such as {\"type\": \"ambient\"},");
+        return value_expected(&object, "a light, such as {\"type\": \"ambient\"}");
     if (!expect_member(&object, "type", "ambient, directional, point or spot") ||
         !read_choice(value_member(&object, "type"), "type of light", TYPES, &kind))
         return false;

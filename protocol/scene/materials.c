@@ -9,7 +9,7 @@ static bool read_term(Value value, Range range, Color base, Color *term) {
     if (!value.json || json_is_string(value.json))
         return read_color(value, term);
     double rgb[3] = {0};
-    if (!read_one_or_numbers(value, 3, range, "[r, g, b], or a number that scales `color`,", rgb))
+    if (!read_one_or_numbers(value, 3, range, "[r, g, b], or a number that scales `color`", rgb))
         return false;
     if (!json_is_number(value.json))
         base = COLOR_WHITE;

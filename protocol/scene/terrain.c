@@ -39,7 +39,7 @@ static bool read_formula_terrain(const Value *node, TerrainGrid *grid, Mesh *mes
     Value z = value_member(node, "z"), steps = value_member(node, "steps");
     uint32_t counts[2] = {DEFAULT_STEPS, DEFAULT_STEPS};
     if (!json_is_string(z.json))
-        return value_expected(&z, "a formula such as \"sin(x) * y\", unless there are `heights`,");
+        return value_expected(&z, "a formula such as \"sin(x) * y\", unless there are `heights`");
     bool is_pair = steps.json && !json_is_number(steps.json);
     if (is_pair && !expect_array(&steps, 2, 2, "a number or [along x, along y]"))
         return false;
@@ -58,7 +58,7 @@ static bool read_formula_terrain(const Value *node, TerrainGrid *grid, Mesh *mes
 
 static double *read_height_rows(const Value *rows, TerrainGrid *grid) {
     Value first = value_item(rows, 0);
-    if (!expect_array(rows, 2, SIZE_MAX, "two or more rows of numbers, or the name of a PNG,") ||
+    if (!expect_array(rows, 2, SIZE_MAX, "two or more rows of numbers, or the name of a PNG") ||
         !expect_array(&first, 2, SIZE_MAX, "a row of two or more numbers") ||
         !size_grid(rows, json_array_size(first.json), json_array_size(rows->json), grid))
         return NULL;

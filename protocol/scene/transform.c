@@ -183,7 +183,7 @@ static bool read_step(Value object, Mat4 *step) {
 
 bool read_transform(Value steps, Mat4 *matrix) {
     if (steps.json &&
-        !expect_array(&steps, 0, SIZE_MAX, "an array of steps, such as [{\"rotate_y\": 30}],"))
+        !expect_array(&steps, 0, SIZE_MAX, "an array of steps, such as [{\"rotate_y\": 30}]"))
         return false;
     for (size_t i = 0; i < json_array_size(steps.json); i++) {
         Mat4 step = MAT4_IDENTITY;

@@ -49,36 +49,28 @@ static void describe(const json_t *json, char *text, size_t size) {
         snprintf(text, size, json_is_null(json) ? "null" : json_is_true(json) ? "true" : "false");
 }
 
-static void report_at(const Value *value, const char *before, const char *after) {
-    Pointer pointer = value_pointer(value);
-    context_fail(value->context, ERROR_BAD_SCENE, (Place){.pointer = pointer.text}, "%s at %s%s",
-                 before, value->parent ? pointer.text : "the top of the scene", after);
-}
-
 void value_report_expected(const Value *value, const char *format, ...) {
-    char expected[256] = "Expected ", found[80], after[128];
+    char expected[256], found[80];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(expected + strlen(expected), sizeof expected - strlen(expected), format, arguments);
+    vsnprintf(expected, sizeof expected, format, arguments);
     va_end(arguments);
     describe(value->json, found, sizeof found);
-    snprintf(after, sizeof after, ", but found %s.", found);
-    report_at(value, expected, after);
+    (void)value_fail(value, "Expected %s, but found %s.", expected, found);
 }
 
 void value_report_unknown(const Value *value, const char *kind, const char *typed,
                           const char *const *known) {
     Suggestion suggestion = {.typed = typed};
-    char before[128], after[400] = "";
+    char advice[400] = "";
     for (const char *const *name = known; *name; name++) {
         suggestion_offer(&suggestion, *name);
-        append(after, sizeof after, "%s%s", name == known ? ". Expected one of: " : ", ", *name);
+        append(advice, sizeof advice, "%s%s", name == known ? "Expected one of: " : ", ", *name);
     }
-    append(after, sizeof after, *known ? "." : ". The scene defines none.");
+    append(advice, sizeof advice, *known ? "." : "The scene defines none.");
     if (suggestion.nearest)
-        snprintf(after, sizeof after, ". Did you mean \"%.64s\"?", suggestion.nearest);
-    snprintf(before, sizeof before, "Unknown %s \"%.64s\"", kind, typed);
-    report_at(value, before, after);
+        snprintf(advice, sizeof advice, "Did you mean \"%.64s\"?", suggestion.nearest);
+    (void)value_fail(value, "Unknown %s \"%.64s\". %s", kind, typed, advice);
 }
 
 static int position_of(const char *name, const char *const *names) {
@@ -170,8 +162,7 @@ bool read_direction(Value value, Vec3 *direction) {
     if (!read_vector(value, direction))
         return false;
     if (value.json && vec3_length(*direction) == 0)
-        return value_fail(&value, "The vector at %s is zero. Expected a direction.",
-                          value_pointer(&value).text);
+        return value_fail(&value, "Expected a direction, but the vector is zero.");
     *direction = vec3_normalize(*direction);
     return true;
 }

@@ -46,7 +46,7 @@ Pointer value_pointer(const Value *value);
     fail_at((value)->context, code, ((Place){.pointer = value_pointer(value).text}), __VA_ARGS__)
 #define value_fail(value, ...) value_fail_as(value, ERROR_BAD_SCENE, __VA_ARGS__)
 
-/* "Expected ... at /objects/0/radius, but found ...". */
+/* "Expected ..., but found ...". */
 PRINTF_LIKE(2) void value_report_expected(const Value *value, const char *format, ...);
 #define value_expected(value, ...) (value_report_expected(value, __VA_ARGS__), false)
 

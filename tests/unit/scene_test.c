@@ -329,6 +329,8 @@ static void other_formats_are_not_taken_for_scenes(void **state) {
     assert_false(scene_detect(bytes_of_string("{\"nodes\": [], \"asset\": {}}")));
     assert_false(scene_detect(bytes_of_string(TRIANGLE_OBJ)));
     assert_false(scene_detect(bytes_of_string("")));
+    assert_false(scene_detect(bytes_of_string("# {}\n" TRIANGLE_OBJ)));
+    assert_true(scene_detect(bytes_of_string("// a note\n[{}]")));
     assert_true(scene_detect(bytes_of_string("{\"modules\": {\"asset\": {}}}")));
 }
 
