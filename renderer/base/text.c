@@ -144,6 +144,13 @@ bool word_is(Bytes word, const char *keyword) {
            strncasecmp((const char *)word.data, keyword, word.size) == 0;
 }
 
+bool word_is_among(Bytes word, const char *keywords) {
+    for (size_t length; (length = strcspn(keywords, " ")); keywords += length + !!keywords[length])
+        if (length == word.size && strncasecmp((const char *)word.data, keywords, length) == 0)
+            return true;
+    return false;
+}
+
 bool text_take_word(Text *text, const char *keyword) {
     Text rest = *text;
     if (!word_is(text_word(&rest), keyword))

@@ -20,7 +20,7 @@ static inline bool text_is_utf16(Bytes raw) {
  * anything else stays a view of `raw`. `file` is for the error. */
 bool text_decode(Context *context, const char *file, Bytes raw, Bytes *text);
 
-/* A position in a text. Only text_next_line and text_skip_space pass the end of a line. */
+/* A position in a text. Only the functions that say so pass the end of a line. */
 typedef struct {
     const uint8_t *at, *end;
     const uint8_t *start; /* of line 1 */
@@ -108,12 +108,20 @@ static inline void text_next_line(Text *text) {
     text->at = at + (at < text->end);
 }
 
+/* Skips white space and comments after `#`, across lines. */
+static inline void text_skip_comments(Text *text) {
+    while (text_skip_space(text) && *text->at == '#')
+        text_next_line(text);
+}
+
 /* Takes the line's next word, which is empty if there is none. */
 Bytes text_word(Text *text);
 /* Takes the rest of the line, without the blanks around it. */
 Bytes text_rest_of_line(Text *text);
 /* Ignores letter case. */
 bool word_is(Bytes word, const char *keyword);
+/* `keywords` are separated by spaces. */
+bool word_is_among(Bytes word, const char *keywords);
 /* Takes the line's next word if it is this one, in any letter case. */
 bool text_take_word(Text *text, const char *keyword);
 

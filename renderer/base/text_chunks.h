@@ -11,7 +11,8 @@ typedef struct {
     void (*seek)(Text *text);
     /* Clears the thread's scratch space, and fills it from the statements that begin before `stop`.
      * It leaves the cursor on the next statement. Calls run side by side and may be repeated, so
-     * they change nothing else, and report faults of the file through `text` alone. */
+     * they change nothing else, and report faults of the file through `text` alone. Its
+     * context is set only once all earlier chunks are merged. */
     bool (*parse)(void *state, unsigned thread, Text *text, const uint8_t *stop);
     /* Takes over the scratch space. Calls come one at a time, in the text's order, with the cursor
      * at the start of the chunk. */

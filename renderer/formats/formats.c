@@ -32,6 +32,17 @@ static Rank rank_file(const Loader *loader, File file) {
     return !format ? SIDE_FILE : format->read ? MODEL_BY_CONTENT : UNREADABLE_MODEL;
 }
 
+bool format_knows_name(const char *name) {
+    char inner[LIST_SIZE];
+    if (path_has_extension(name, "gz")) {
+        const char *base = path_base_name(name);
+        snprintf(inner, sizeof inner, "%.*s", (int)(strlen(base) - strlen(".gz")), base);
+        name = inner;
+    }
+    const Format *format = format_by_extension(name);
+    return format ? format->read != NULL : path_has_extension(name, "zip");
+}
+
 /* The files that have the highest rank. */
 typedef struct {
     uint32_t rank;

@@ -28,12 +28,16 @@ static bool spell_out_starts(Context *context, PolygonList *list, size_t extra) 
     return true;
 }
 
-bool polygons_add_any(Context *context, PolygonList *list, size_t corner_count) {
-    if (!spell_out_starts(context, list, 1))
-        return false;
-    list->count++;
-    list->corner_count += corner_count;
-    list->starts.items[list->starts.count++] = (uint32_t)list->corner_count;
+bool polygons_add_many(Context *context, PolygonList *list, size_t count, size_t corner_count) {
+    if (corner_count != 3 || list->starts.count) {
+        if (!spell_out_starts(context, list, count))
+            return false;
+        for (size_t i = 1; i <= count; i++)
+            list->starts.items[list->starts.count++] =
+                (uint32_t)(list->corner_count + i * corner_count);
+    }
+    list->count += count;
+    list->corner_count += count * corner_count;
     return true;
 }
 
@@ -66,14 +70,14 @@ static bool is_same_color(Color a, Color b) {
     return a.r == b.r && a.g == b.g && a.b == b.b && a.a == b.a;
 }
 
-bool builder_color_face(Context *context, MeshBuilder *builder, size_t first_corner, Color color) {
+bool builder_color_corners(Context *context, MeshBuilder *builder, size_t first, size_t count,
+                           Color color) {
     ColorArray *colors = &builder->face_colors;
     IndexArray *indices = &builder->face_color_indices;
     bool is_repeat = colors->count && is_same_color(colors->items[colors->count - 1], color);
     return (is_repeat || array_push(context, colors, color)) &&
-           indices_fill(context, indices, first_corner, NO_INDEX) &&
-           indices_fill(context, indices, builder->polygons.corner_count,
-                        (uint32_t)colors->count - 1);
+           indices_fill(context, indices, first, NO_INDEX) &&
+           indices_fill(context, indices, first + count, (uint32_t)colors->count - 1);
 }
 
 Material *material_new(Context *context, Color color) {
@@ -169,22 +173,48 @@ bool builder_finish(Context *context, MeshBuilder *builder, Mesh *mesh, Model *m
     return choose_colors(context, builder, mesh) && model_add_mesh(context, model, mesh, NULL);
 }
 
-static float LINEAR_BYTES[256];
+static float linear_bytes[257];
 
 static void tabulate_bytes(void) {
-    for (size_t i = 0; i < COUNT_OF(LINEAR_BYTES); i++)
-        LINEAR_BYTES[i] = linear_from_srgb((float)i / 255);
+    for (size_t i = 0; i < 256; i++)
+        linear_bytes[i] = linear_from_srgb((float)i / 255);
+}
+
+static void prepare_bytes(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, tabulate_bytes);
+}
+
+static inline float clamp_byte(float value) {
+    return value > 0 ? MIN(value, 255) : 0;
+}
+
+/* The curve is straight enough between two entries. */
+static inline float look_up_byte(float value) {
+    value = clamp_byte(value);
+    int below = (int)value;
+    return linear_bytes[below] +
+           (value - (float)below) * (linear_bytes[below + 1] - linear_bytes[below]);
+}
+
+void colors_decode(ColorArray *colors, float full) {
+    for (size_t i = 0; full == 0 && i < colors->count; i++)
+        if (colors->items[i].r >= 2 || colors->items[i].g >= 2 || colors->items[i].b >= 2)
+            full = 255;
+    float scale = full == 0 ? 255 : 255 / full;
+    prepare_bytes();
+    for (size_t i = 0; i < colors->count; i++) {
+        Color color = colors->items[i];
+        if (color.r != NO_COLOR.r)
+            colors->items[i] = (Color){look_up_byte(color.r * scale), look_up_byte(color.g * scale),
+                                       look_up_byte(color.b * scale),
+                                       color.a < 0 ? 1 : clamp_byte(color.a * scale) / 255};
+    }
 }
 
 float linear_from_byte(double value) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, tabulate_bytes);
-    if (!(value > 0) || value >= 255)
-        return value > 0 ? 1 : 0;
-    /* The curve is straight enough between two entries. */
-    size_t below = (size_t)value;
-    return LINEAR_BYTES[below] +
-           (float)(value - (double)below) * (LINEAR_BYTES[below + 1] - LINEAR_BYTES[below]);
+    prepare_bytes();
+    return look_up_byte((float)value);
 }
 
 float linear_from_unit(double value) {

@@ -26,12 +26,12 @@ typedef struct {
     IndexArray starts; /* count + 1 of them, or none */
 } PolygonList;
 
-bool polygons_add_any(Context *context, PolygonList *list, size_t corner_count);
+bool polygons_add_many(Context *context, PolygonList *list, size_t count, size_t corner_count);
 bool polygons_append(Context *context, PolygonList *list, const PolygonList *more);
 
 static inline bool polygons_add(Context *context, PolygonList *list, size_t corner_count) {
     if (corner_count != 3 || list->starts.count)
-        return polygons_add_any(context, list, corner_count);
+        return polygons_add_many(context, list, 1, corner_count);
     list->count++;
     list->corner_count += 3;
     return true;
@@ -57,8 +57,9 @@ typedef struct {
 
 /* The last `count` of `corners` become a polygon, or if they are too few a line or a point. */
 bool builder_close_face(Context *context, MeshBuilder *builder, size_t count);
-/* Colours the corners from `first_corner` on. */
-bool builder_color_face(Context *context, MeshBuilder *builder, size_t first_corner, Color color);
+/* In ascending order. */
+bool builder_color_corners(Context *context, MeshBuilder *builder, size_t first, size_t count,
+                           Color color);
 
 /* Completes the mesh, and adds it to the model. What the reader has set in `mesh` stays; that may
  * be the positions. Vertices that nothing joins become a point cloud. */
@@ -66,6 +67,10 @@ bool builder_finish(Context *context, MeshBuilder *builder, Mesh *mesh, Model *m
 
 /* material_default, in the context's memory. */
 Material *material_new(Context *context, Color color);
+
+/* Turns colours as a file gives them, in sRGB, into linear light. `full` is the value of a full
+ * channel; with 0 it is 1, or 255 if any is well over 1. A negative alpha stands for none. */
+void colors_decode(ColorArray *colors, float full);
 
 /* A channel in linear light from one in sRGB, where 1 or 255 is full. */
 float linear_from_unit(double value);

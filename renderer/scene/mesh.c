@@ -6,32 +6,37 @@
 
 enum { INDICES_PER_TASK = 1 << 16 };
 
+size_t indices_find_out_of_range(const uint32_t *indices, size_t count, uint32_t limit,
+                                 bool allows_no_index) {
+    typedef uint32_t Lanes __attribute__((vector_size(16)));
+    uint32_t bias = allows_no_index; /* wraps NO_INDEX round to 0 */
+    Lanes broken = {0};
+    size_t at = 0;
+    for (Lanes some; at + 4 <= count; at += 4) {
+        memcpy(&some, indices + at, sizeof some);
+        broken |= (Lanes)(some + bias >= limit + bias);
+    }
+    if (broken[0] | broken[1] | broken[2] | broken[3])
+        at = 0;
+    while (at < count && indices[at] + bias < limit + bias)
+        at++;
+    return at;
+}
+
 typedef struct {
     const uint32_t *indices;
     size_t count;
     uint32_t limit;
-    uint32_t bias; /* 1 lets NO_INDEX pass, by wrapping it round to 0 */
+    bool allows_no_index;
     _Atomic bool is_broken;
 } IndexCheck;
 
-static inline bool is_out_of_range(const IndexCheck *check, size_t position) {
-    return check->indices[position] + check->bias >= check->limit + check->bias;
-}
-
 static void check_some_indices(void *shared, size_t task, unsigned thread) {
     (void)thread;
-    typedef uint32_t Lanes __attribute__((vector_size(16)));
     IndexCheck *check = shared;
-    size_t at = task * INDICES_PER_TASK, end = MIN(at + INDICES_PER_TASK, check->count);
-    Lanes broken = {0};
-    for (; at + 4 <= end; at += 4) {
-        Lanes indices;
-        memcpy(&indices, check->indices + at, sizeof indices);
-        broken |= (Lanes)(indices + check->bias >= check->limit + check->bias);
-    }
-    for (; at < end; at++)
-        broken[0] |= is_out_of_range(check, at);
-    if (broken[0] | broken[1] | broken[2] | broken[3])
+    size_t first = task * INDICES_PER_TASK, count = MIN(INDICES_PER_TASK, check->count - first);
+    if (indices_find_out_of_range(check->indices + first, count, check->limit,
+                                  check->allows_no_index) < count)
         check->is_broken = true;
 }
 
@@ -48,10 +53,11 @@ static bool check_indices(Context *context, IndexCheck *check, const char *what)
                report_bad_index(context, what, check->count - 1, check->limit);
     if (!parallel_for(context, howmany(check->count, INDICES_PER_TASK), check_some_indices, check))
         return false;
-    for (size_t i = 0; check->is_broken && i < check->count; i++)
-        if (is_out_of_range(check, i))
-            return report_bad_index(context, what, check->indices[i], check->limit);
-    return true;
+    if (!check->is_broken)
+        return true;
+    size_t bad = indices_find_out_of_range(check->indices, check->count, check->limit,
+                                           check->allows_no_index);
+    return report_bad_index(context, what, check->indices[bad], check->limit);
 }
 
 static bool check_vertices(Context *context, const Mesh *mesh, const uint32_t *indices,
@@ -66,7 +72,7 @@ static bool check_attribute(Context *context, const Mesh *mesh, const Attribute 
                         .count = attribute->indices ? mesh_polygon_start(mesh, mesh->polygon_count)
                                                     : mesh->vertex_count,
                         .limit = attribute->count,
-                        .bias = 1};
+                        .allows_no_index = true};
     return !attribute->values || check_indices(context, &check, what);
 }
 

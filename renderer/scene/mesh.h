@@ -70,6 +70,10 @@ typedef struct {
 /* Checks every index, triangulates, finds the bounds, and warns of vertices that are not finite. */
 bool mesh_finish(Context *context, Mesh *mesh);
 
+/* The place of the first index that is not below `limit`, or `count` if there is none. */
+size_t indices_find_out_of_range(const uint32_t *indices, size_t count, uint32_t limit,
+                                 bool allows_no_index);
+
 static inline Positions packed_positions(const float *xyz) {
     return (Positions){(const uint8_t *)xyz, 3 * sizeof(float), 0};
 }

@@ -6,8 +6,7 @@ enum { DETECTION_SIZE = 4096, HEADER_AND_RECORD_SIZE = 134 };
 
 static bool starts_as_ascii(Bytes bytes) {
     Text text = text_of(NULL, NULL, (Bytes){bytes.data, MIN(bytes.size, DETECTION_SIZE)});
-    while (text_skip_space(&text) && *text.at == '#')
-        text_next_line(&text);
+    text_skip_comments(&text);
     Bytes word = text_word(&text);
     word.size = MIN(word.size, strlen("solid"));
     return word_is(word, "solid") || (word_is(word, "facet") && text_take_word(&text, "normal"));

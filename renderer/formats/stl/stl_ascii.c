@@ -49,13 +49,8 @@ static inline bool take_vertex_keyword(Text *text) {
     return true;
 }
 
-static inline void skip_comments(Text *text) {
-    while (text_skip_space(text) && *text->at == '#')
-        text_next_line(text);
-}
-
 static void seek_polygon(Text *text) {
-    for (skip_comments(text); take_vertex_keyword(text); skip_comments(text))
+    for (text_skip_comments(text); take_vertex_keyword(text); text_skip_comments(text))
         text_next_line(text);
     seek_statement(text);
 }
@@ -77,7 +72,7 @@ static bool read_polygon(Context *context, Chunk *chunk, Text *text) {
             return false;
         count++;
         chunk->last_vertex_end = text->at;
-        skip_comments(text);
+        text_skip_comments(text);
     } while (take_vertex_keyword(text));
     return count >= 3 ? polygons_add(context, &chunk->polygons, count)
                       : text_expected(text, "another vertex");
@@ -136,7 +131,7 @@ static bool take_closing_word(Text *text, const char *whole) {
 /* The cursor is after the last vertex. */
 static bool check_ending(Text *text) {
     bool ends_facet = false, ends_solid = false;
-    for (skip_comments(text); text->at < text->end; skip_comments(text)) {
+    for (text_skip_comments(text); text->at < text->end; text_skip_comments(text)) {
         ends_facet = take_closing_word(text, "endfacet");
         if (ends_facet)
             continue;

@@ -1,0 +1,52 @@
+/* Parses a stretch of an OBJ file by itself, so that several can be parsed at once. */
+#pragma once
+
+#include "renderer/base/text.h"
+#include "renderer/formats/mesh_builder.h"
+
+/* Past the end of any list. It stands for a cited item that cannot exist. */
+#define MISSING_INDEX (NO_INDEX - 1)
+
+/* What a corner cites, in the order of v/vt/vn. */
+typedef enum { OBJ_POSITION, OBJ_UV, OBJ_NORMAL, OBJ_LIST_COUNT } ObjList;
+
+typedef enum {
+    OBJ_LIBRARY,
+    OBJ_MATERIAL,
+    OBJ_SMOOTHING,
+    OBJ_POLYPAINT, /* ZBrush's vertex colours, in a comment */
+    OBJ_FREE_FORM,
+    OBJ_UNKNOWN,
+    OBJ_IGNORED,
+} ObjNoteKind;
+
+/* A statement whose meaning depends on those before it, and that is therefore only noted. */
+typedef struct {
+    ObjNoteKind kind;
+    size_t polygon; /* the next one */
+    Bytes argument;
+} ObjNote;
+
+/* Of a chunk, or of the whole file. */
+typedef struct {
+    FloatArray uvs, normals;
+    IndexArray uv_indices, normal_indices; /* for the first corners, at least */
+    uint32_t highest[OBJ_LIST_COUNT];      /* the highest that is cited, counting from 1 */
+} ObjAttributes;
+
+typedef struct {
+    _Alignas(64) Context *context;
+    /* How many of each come before the chunk. NULL while that is not known: a relative index then
+     * fails the parse. */
+    const size_t *preceding;
+    uint32_t position_limit; /* the file's number of vertices, or MISSING_INDEX if not known */
+
+    PointArray points;
+    MeshBuilder faces; /* all but its positions */
+    ObjAttributes attributes;
+    ARRAY(ObjNote) notes;
+} ObjChunk;
+
+/* Replaces the chunk's content by the statements that begin before `stop`. */
+bool obj_parse_statements(ObjChunk *chunk, Text *text, const uint8_t *stop);
+void obj_chunk_free(ObjChunk *chunk);

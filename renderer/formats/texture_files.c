@@ -1,0 +1,38 @@
+#include "renderer/formats/texture_files.h"
+
+bool files_find_typed(Context *context, Files *files, const char *referrer, Bytes name,
+                      File *file) {
+    char *path = memory_string(context, name), *to = path;
+    if (!path)
+        return false;
+    for (const char *from = path; *from; from++)
+        if (*from != '"' && !(from[0] == '\\' && from[1] == ' '))
+            *to++ = *from;
+    *to = '\0';
+    bool is_sound = files_find(context, files, referrer, path, file);
+    memory_free(context, path);
+    return is_sound;
+}
+
+bool texture_files_open(Context *context, TextureFiles *opened, Files *files, const char *referrer,
+                        Bytes name, Texture **texture) {
+    *texture = NULL;
+    File file;
+    if (!files_find_typed(context, files, referrer, name, &file))
+        return false;
+    if (!file.name) {
+        add_warning(context, "missing_texture",
+                    "The texture \"%.*s\" is not among the files. Send it with the model.",
+                    (int)MIN(name.size, 200), name.data);
+        return true;
+    }
+    for (size_t i = 0; i < opened->count; i++) {
+        if (opened->items[i].data == file.bytes.data) {
+            *texture = opened->items[i].texture;
+            return true;
+        }
+    }
+    const char *kept_name = memory_string(context, bytes_of_string(file.name));
+    return kept_name && texture_open(context, kept_name, file.bytes, texture) &&
+           array_push(context, opened, (OpenedTexture){file.bytes.data, *texture});
+}

@@ -1,0 +1,19 @@
+/* Textures that a model names by file. */
+#pragma once
+
+#include "renderer/formats/formats.h"
+
+typedef struct {
+    const uint8_t *data;
+    Texture *texture;
+} OpenedTexture;
+
+/* So that an image is decoded once, however many materials use it. All zero is empty. */
+typedef ARRAY(OpenedTexture) TextureFiles;
+
+/* An image that is missing or damaged gives a warning and a NULL texture. */
+bool texture_files_open(Context *context, TextureFiles *opened, Files *files, const char *referrer,
+                        Bytes name, Texture **texture);
+
+/* Looks up a name as a text file gives it, perhaps in quotes or with its spaces escaped. */
+bool files_find_typed(Context *context, Files *files, const char *referrer, Bytes name, File *file);
