@@ -106,6 +106,7 @@ static void only_flat_modules_are_unlit(void **state) {
     const char *flat = "polygon 3\n0 0 2\n1 0 2\n0 1 2\ncolor 1 2 3\nline 0 0 2 : 1 1 2\n";
     Model drawing = load_alone(*state, flat);
     Model solid = load_alone(*state, memory_format(*state, "%spoint 0 0 0\n", flat));
+    assert_true(drawing.is_drawing && !solid.is_drawing);
     for (size_t i = 0; i < 2; i++) {
         assert_int_equal(drawing.instances.items[i].material->kind, MATERIAL_UNLIT);
         assert_int_not_equal(solid.instances.items[i].material->kind, MATERIAL_UNLIT);

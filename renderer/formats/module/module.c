@@ -62,9 +62,10 @@ static bool read_module(Context *context, const Source *source, Model *model) {
     if (!array_reserve(context, &model->instances, root.module->instances) ||
         !expand(context, &root, model))
         return false;
-    if (is_flat(model)) /* a drawing, which keeps its own colours; the materials are ours */
-        for (size_t i = 0; i < model->instances.count; i++)
-            ((Material *)model->instances.items[i].material)->kind = MATERIAL_UNLIT;
+    model->is_drawing = is_flat(model);
+    /* A drawing keeps its own colours. The materials are this reader's, and so may be changed. */
+    for (size_t i = 0; model->is_drawing && i < model->instances.count; i++)
+        ((Material *)model->instances.items[i].material)->kind = MATERIAL_UNLIT;
     return true;
 }
 
