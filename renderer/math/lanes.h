@@ -75,6 +75,16 @@ KERNEL_INLINE Floats to_floats(Ints value) {
     return __builtin_convertvector(value, Floats);
 }
 
+KERNEL_INLINE Ints widen_bytes(const uint8_t *bytes) {
+#if LANES == 16
+    return (Ints)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)bytes));
+#elif LANES == 8
+    return (Ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes));
+#else
+    return __builtin_convertvector(*(const LaneBytes *)bytes, Ints);
+#endif
+}
+
 /* Towards zero. The value must fit, or the lane be ignored. */
 KERNEL_INLINE Ints to_ints(Floats value) {
     return __builtin_convertvector(value, Ints);

@@ -16,6 +16,7 @@ bool PER_ISA(rasterize)(const TileView *view, const Batch *batch, const uint32_t
 void PER_ISA(shade_tile)(const TileView *view);
 void PER_ISA(blend_tile)(const TileView *view);
 uint32_t PER_ISA(resolve_tile)(const TileView *view);
+void PER_ISA(look_far_in_row)(const Finish *finish, int y);
 void PER_ISA(occlude_row)(const Finish *finish, int y);
 void PER_ISA(compose_row)(const Finish *finish, int y);
 void PER_ISA(illuminate)(const Illumination *illumination, const VertexQuery *queries, size_t count,

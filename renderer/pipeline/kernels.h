@@ -35,6 +35,7 @@ struct Kernels {
     void (*shade_tile)(const TileView *view);
     void (*blend_tile)(const TileView *view);
     uint32_t (*resolve_tile)(const TileView *view); /* tells how many pixels are covered */
+    void (*look_far_in_row)(const Finish *finish, int y);
     void (*occlude_row)(const Finish *finish, int y);
     void (*compose_row)(const Finish *finish, int y);
 

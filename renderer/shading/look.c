@@ -27,6 +27,10 @@ static void adapt_phong_to_studio(Material *material) {
         *color = (Color){color->r + specular.r / 2, color->g + specular.g / 2,
                          color->b + specular.b / 2, color->a};
         *color = color_scale(*color, 0.95F / fmaxf(brightest(*color), 0.95F));
+        /* The classic tables were matched by eye on screens, so their hues are nearer sRGB. */
+        float peak = fmaxf(brightest(*color), 1e-6F);
+        *color = (Color){color->r * sqrtf(color->r / peak), color->g * sqrtf(color->g / peak),
+                         color->b * sqrtf(color->b / peak), color->a};
     }
     /* The tone curve expects every surface to reflect at least the usual share. */
     float reflectance = DIELECTRIC_REFLECTANCE * fminf(fmaxf(2 * brightest(specular), 1), 1.5F);
@@ -34,7 +38,9 @@ static void adapt_phong_to_studio(Material *material) {
     /* The roughness whose highlight is as wide as that of this exponent; none without a highlight.
      */
     material->roughness =
-        brightest(specular) < 0.02F ? 0.9F : powf(2 / (4 * material->shininess + 2), 0.25F);
+        brightest(specular) < 0.02F
+            ? 0.9F
+            : powf(2 / (4 * material->shininess + 2), material->metallic > 0 ? 0.33F : 0.25F);
 }
 
 static void adapt_to_studio(Material *material) {

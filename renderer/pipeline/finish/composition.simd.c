@@ -6,17 +6,7 @@
 static const float GRID_GREY = 0.22F, GRID_ALPHA = 0.55F;
 
 /* The ground fades out over this share of the picture, so that its edge never cuts a shadow. */
-static const float BORDER_FADE = 0.04F;
-
-KERNEL_INLINE Ints widen(const uint8_t *bytes) {
-#if LANES == 16
-    return (Ints)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)bytes));
-#elif LANES == 8
-    return (Ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes));
-#else
-    return __builtin_convertvector(*(const LaneBytes *)bytes, Ints);
-#endif
-}
+static const float BORDER_FADE = 0.07F;
 
 /* The occlusion under a 3 x 3 tent, which also smooths it across the outlines within the model. */
 KERNEL_INLINE Floats openness(const Finish *finish, int x, int y) {
@@ -25,7 +15,8 @@ KERNEL_INLINE Floats openness(const Finish *finish, int x, int y) {
     Ints sum = {0};
     UNROLLED for (int row = -1; row <= 1; row++) {
         const uint8_t *darkness = finish->occlusion + at + row * (ptrdiff_t)relief->stride;
-        sum += (widen(darkness - 1) + 2 * widen(darkness) + widen(darkness + 1)) << (row == 0);
+        sum += (widen_bytes(darkness - 1) + 2 * widen_bytes(darkness) + widen_bytes(darkness + 1))
+               << (row == 0);
     }
     return 1 - to_floats(sum & (*(const Floats *)(relief->origin + at) >= 0)) * (1 / (16 * 255.0F));
 }

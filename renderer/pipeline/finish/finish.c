@@ -36,25 +36,33 @@ bool finish_prepare(Frame *frame) {
     return plane != NULL;
 }
 
-/* Opposite pairs on a golden-angle spiral, crowded towards the middle so that fine relief shows. */
+/* Two opposite taps on a golden-angle spiral. */
+static void place_pair(const Frame *frame, int turns, double distance, Tap taps[2]) {
+    double angle = turns * M_PI * (sqrt(5) - 1) / 2,
+           range = 2 * distance + 0.8 * occlusion_radius(frame);
+    long x = lround(distance * cos(angle)), y = lround(distance * sin(angle));
+    for (int i = 0; i < 2; i++, x = -x, y = -y)
+        taps[i] = (Tap){.offset = y * (ptrdiff_t)frame->relief.stride + x,
+                        .x = (float)x,
+                        .y = (float)y,
+                        .square_length = (float)(x * x + y * y),
+                        .per_square_range = (float)(1 / (range * range))};
+}
+
 static void place_taps(Finish *finish) {
     const Frame *frame = finish->frame;
-    double radius = occlusion_radius(frame);
-    const int pairs = OCCLUSION_TAPS / 2 * TAP_PATTERNS;
-    for (int pair = 0; pair < pairs; pair++) {
-        double share = (pair + 0.5) / pairs, distance = 1.2 + (radius - 1.2) * pow(share, 1.6);
-        double angle = pair * M_PI * (sqrt(5) - 1) / 2;
-        long x = lround(distance * cos(angle)), y = lround(distance * sin(angle));
-        double range = 2 * distance + 0.8 * radius;
-        for (long sign = -1; sign <= 1; sign += 2)
-            finish->taps[pair % TAP_PATTERNS][pair / TAP_PATTERNS * 2 + (sign > 0)] = (Tap){
-                .offset = sign * (y * (ptrdiff_t)frame->relief.stride + x),
-                .x = (float)(sign * x),
-                .y = (float)(sign * y),
-                .square_length = (float)(x * x + y * y),
-                .per_square_range = (float)(1 / (range * range)),
-            };
-    }
+    double radius = occlusion_radius(frame), near = fmax(2.2, radius / 12);
+    for (int i = 0; i < NEAR_TAPS; i += 2)
+        place_pair(frame, i / 2, 1.1 + (near - 1.1) * i / (NEAR_TAPS - 2), &finish->near_taps[i]);
+
+    /* Each pattern is spread evenly by itself, and lies between the others. */
+    int count = finish->pattern_count = 2 * (int)fmin(radius / 8 + 1, MAX_TAP_PATTERNS / 2.0);
+    for (int pattern = 0; pattern < count; pattern++)
+        for (int i = 0; i < FAR_TAPS; i += 2) {
+            double share = (i + 2 * (pattern + 0.5) / count) / FAR_TAPS;
+            place_pair(frame, (pattern * FAR_TAPS + i) / 2,
+                       near + (radius - near) * pow(share, 1.3), &finish->far_taps[pattern][i]);
+        }
 }
 
 /* The round number, 1, 2 or 5 times a power of ten, that gives about a dozen squares. */
@@ -116,12 +124,14 @@ bool finish_picture(const Frame *frame, const Camera *camera, const Shadow *shad
     Finish finish = {.frame = frame};
     uint8_t *occlusion = NULL;
     if (relief->origin) {
-        occlusion = NEW_ZEROED(frame->context, uint8_t, relief_size(frame));
+        occlusion = NEW_ZEROED(frame->context, uint8_t, 2 * relief_size(frame));
         if (!occlusion)
             return false;
         finish.occlusion = occlusion + relief_start(relief);
+        finish.far_hidden = finish.occlusion + relief_size(frame);
         place_taps(&finish);
-        if (!for_each_row(&finish, frame->kernels->occlude_row))
+        if (!for_each_row(&finish, frame->kernels->look_far_in_row) ||
+            !for_each_row(&finish, frame->kernels->occlude_row))
             return false;
     }
     if (shadow) {

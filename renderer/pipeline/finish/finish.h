@@ -4,8 +4,7 @@
 
 #include "renderer/pipeline/frame.h"
 
-/* Even and odd rows look in different directions, and a blur then joins what they saw. */
-enum { OCCLUSION_TAPS = 40, TAP_PATTERNS = 2 };
+enum { NEAR_TAPS = 12, FAR_TAPS = 24, MAX_TAP_PATTERNS = 16 };
 
 /* A pixel near another, at which to look for something that hides its sky. */
 typedef struct {
@@ -17,8 +16,9 @@ typedef struct {
 typedef struct {
     const Frame *frame;
 
-    Tap taps[TAP_PATTERNS][OCCLUSION_TAPS];
-    uint8_t *occlusion; /* laid out as the relief; NULL without one */
+    Tap near_taps[NEAR_TAPS], far_taps[MAX_TAP_PATTERNS][FAR_TAPS];
+    int pattern_count;               /* even */
+    uint8_t *far_hidden, *occlusion; /* laid out as the relief; NULL without one */
 
     const Shadow *shadow; /* or NULL */
     bool has_ground;
