@@ -8,11 +8,8 @@
 
 /* Ours, with those that have a signature first. */
 static const Format *const FORMATS[] = {
-    &GLTF_FORMAT,
-    &THREEMF_FORMAT,
-    &STL_FORMAT,
-    &MODULE_FORMAT,
-    &MESH_TABLE_FORMAT,
+    &GLTF_FORMAT, &THREEMF_FORMAT, &PLY_FORMAT,    &OFF_FORMAT,
+    &STL_FORMAT,  &OBJ_FORMAT,     &MODULE_FORMAT, &MESH_TABLE_FORMAT,
 };
 
 /* A format that is refused by name. It has this signature at this offset, if it has one. */
@@ -67,23 +64,16 @@ static const Format *format_at(size_t index) {
     return index < COUNT_OF(UNREADABLES) ? &UNREADABLES[index].format : NULL;
 }
 
-static bool list_has_word(const char *list, const char *word) {
-    Text text = text_of(NULL, NULL, bytes_of_string(list));
-    for (Bytes listed; (listed = text_word(&text)).size;)
-        if (word_is(listed, word))
-            return true;
-    return false;
-}
-
 bool path_has_extension(const char *path, const char *extensions) {
     const char *point = strrchr(path_base_name(path), '.');
-    return point && list_has_word(extensions, point + 1);
+    return point && word_is_among(bytes_of_string(point + 1), extensions);
 }
 
 const Format *format_by_name(const char *name) {
     const Format *format;
     for (size_t i = 0; (format = format_at(i)); i++)
-        if (strcasecmp(format->name, name) == 0 || list_has_word(format->extensions, name))
+        if (strcasecmp(format->name, name) == 0 ||
+            word_is_among(bytes_of_string(name), format->extensions))
             break;
     return format;
 }

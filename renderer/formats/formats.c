@@ -32,17 +32,6 @@ static Rank rank_file(const Loader *loader, File file) {
     return !format ? SIDE_FILE : format->read ? MODEL_BY_CONTENT : UNREADABLE_MODEL;
 }
 
-bool format_knows_name(const char *name) {
-    char inner[LIST_SIZE];
-    if (path_has_extension(name, "gz")) {
-        const char *base = path_base_name(name);
-        snprintf(inner, sizeof inner, "%.*s", (int)(strlen(base) - strlen(".gz")), base);
-        name = inner;
-    }
-    const Format *format = format_by_extension(name);
-    return format ? format->read != NULL : path_has_extension(name, "zip");
-}
-
 /* The files that have the highest rank. */
 typedef struct {
     uint32_t rank;
@@ -96,9 +85,8 @@ static bool choose_file(Loader *loader, const Files *files, size_t *chosen) {
 static bool is_packed(const Loader *loader, Bytes bytes) {
     if (stl_is_whole_binary(bytes))
         return false;
-    const Format *package = format_by_name("3mf");
-    return gzip_detect(bytes) || (zip_detect(bytes) && !(package && (loader->chosen == package ||
-                                                                     package->detect(bytes))));
+    return gzip_detect(bytes) || (zip_detect(bytes) && loader->chosen != &THREEMF_FORMAT &&
+                                  !THREEMF_FORMAT.detect(bytes));
 }
 
 /* Puts the model in place of the archive, and a ZIP's members in place of the side files. */

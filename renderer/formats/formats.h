@@ -36,6 +36,3 @@ extern const Format STL_FORMAT, OBJ_FORMAT, PLY_FORMAT, OFF_FORMAT, GLTF_FORMAT,
  * way. A model with nothing to draw is an error. */
 bool model_load(Context *context, Files *files, const File *main_file, const LoadOptions *options,
                 Model *model);
-
-/* Whether the name ends as that of a model that can be read does, or as an archive's. */
-bool format_knows_name(const char *name);
