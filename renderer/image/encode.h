@@ -9,6 +9,10 @@ typedef enum {
     PIXELS_GRAY16, /* two bytes, the high one first */
 } PixelKind;
 
+static inline size_t raster_pixel_bytes(PixelKind kind) {
+    return kind == PIXELS_GRAY16 ? 2 : 4;
+}
+
 /* Rows run from the top, with no padding. */
 typedef struct {
     uint32_t width, height;

@@ -2,7 +2,7 @@
 #include <png.h>
 
 #include "renderer/image/encode.h"
-#include "renderer/image/png_deflate.h"
+#include "renderer/image/encoders/png_strips.h"
 
 enum { FLUSH_BYTES = 256 << 10 };
 
