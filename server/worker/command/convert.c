@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "server/worker/command/heap.h"
 #include "server/worker/task.h"
 
 typedef struct {
@@ -77,6 +78,7 @@ bool convert(Context *context, const Arguments *arguments, Conversion *conversio
     const Ending *ending =
         task.operation == OPERATION_RENDER ? find_ending(conversion->output) : NULL;
     OutputFile output;
+    heap_prepare();
     if (!gather_options(context, ending, &arguments->options, &task.options) ||
         !read_inputs(context, arguments, conversion, &task) ||
         !check_not_an_input(context, conversion) ||

@@ -25,8 +25,10 @@ static bool write_all(int descriptor, Bytes bytes) {
 }
 
 static bool map_file(int descriptor, Bytes *bytes) {
+    enum { MAX_PREFETCH_BYTES = 1 << 30 };
     off_t size = lseek(descriptor, 0, SEEK_END);
-    void *data = size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
+    int flags = MAP_PRIVATE | (size <= MAX_PREFETCH_BYTES ? MAP_POPULATE : 0);
+    void *data = size > 0 ? mmap(NULL, size, PROT_READ, flags, descriptor, 0) : "";
     *bytes = (Bytes){data, size};
     return size >= 0 && data != MAP_FAILED;
 }
