@@ -73,7 +73,7 @@ static bool is_defined(Dual sample) {
 /* `distance` is in cells, in a direction that follows neither an axis nor a diagonal. */
 static void evaluate_beside(const Terrain *terrain, const double *x, double y, size_t count,
                             double distance, Dual *samples) {
-    double moved[EXPRESSION_BATCH];
+    double moved[EXPRESSION_BATCH] = {0};
     for (size_t i = 0; i < count; i++)
         moved[i] = x[i] + distance * terrain->step_x;
     expression_evaluate(terrain->expression, moved, y + 0.618 * distance * terrain->step_y, count,
@@ -104,7 +104,7 @@ static void close_gaps(const Terrain *terrain, const double *x, double y, size_t
 }
 
 static void evaluate_batch(const Terrain *terrain, uint32_t row, uint32_t first, size_t count) {
-    double x[EXPRESSION_BATCH], y = row_y(terrain->grid, row);
+    double x[EXPRESSION_BATCH] = {0}, y = row_y(terrain->grid, row);
     for (size_t i = 0; i < count; i++)
         x[i] = column_x(terrain->grid, first + i);
     Dual samples[EXPRESSION_BATCH];
