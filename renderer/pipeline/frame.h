@@ -18,6 +18,8 @@ typedef struct {
  * colour must stay exact. There are `margin` zeros around it. */
 typedef struct {
     float *origin;
+    /* Laid out alike, from 0 to 255. `veil` is how much translucent surfaces hide of a pixel. */
+    uint8_t *veil, *far_hidden, *darkness;
     size_t stride;
     int margin;
 } Relief;

@@ -22,6 +22,11 @@ void PER_ISA(compose_row)(const Finish *finish, int y);
 void PER_ISA(illuminate)(const Illumination *illumination, const VertexQuery *queries, size_t count,
                          Color *colors);
 
+/* From 0 to 1, as 0 to 255. */
+KERNEL_INLINE void store_bytes(uint8_t *to, Floats share) {
+    *(LaneBytes *)to = __builtin_convertvector(lanes_round(share * 255), LaneBytes);
+}
+
 /* For the end of a row: these touch only the first `count` lanes, or all if there are fewer. */
 KERNEL_INLINE Words load_some(const void *from, int count) {
     if (count >= LANES)

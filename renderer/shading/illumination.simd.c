@@ -4,20 +4,21 @@
 Shade PER_ISA(light_surface)(const Model *model, const Viewpoint *viewpoint, const Run *run,
                              const Surface *surface) {
     const Material *material = &run->look->material;
-    Shade shade = {.alpha = floats_of(1)};
+    Shade shade = {.alpha = floats_of(1), .flags = sample_flags(run)};
     if (!run->is_lit)
         shade.color = triples_saturate(unlit_color(material, surface));
     else if (model->lights.count > 0)
         shade.color =
             triples_saturate(PER_ISA(light_by_phong)(model, viewpoint, material, surface));
     else
-        shade = PER_ISA(light_in_studio)(material, surface);
+        shade.color = PER_ISA(light_in_studio)(material, surface, &shade.alpha);
+    shade.flags |= glow_flags(surface->emission, shade.color);
     if (material->alpha_mode == ALPHA_OPAQUE)
         return shade;
     Floats alpha = material->alpha_mode == ALPHA_BLEND
                        ? lanes_saturate(surface->alpha)
                        : lanes_keep(surface->alpha >= material->alpha_cutoff, floats_of(1));
-    return (Shade){triples_scale(shade.color, alpha), shade.alpha * alpha};
+    return (Shade){triples_scale(shade.color, alpha), shade.alpha * alpha, shade.flags};
 }
 
 static const float *vertex_color(const Illumination *illumination, const VertexQuery *query) {

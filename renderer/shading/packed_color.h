@@ -47,7 +47,7 @@ KERNEL_INLINE Words pixels_from_premultiplied(Triples color, Floats alpha) {
 
 /* A sample keeps the square root of each channel in ten bits, which gives back every 8-bit sRGB
  * value exactly and is cheap to undo. */
-KERNEL_INLINE Words sample_from_color(Triples color, uint32_t flags) {
+KERNEL_INLINE Words sample_from_color(Triples color, Words flags) {
     color = triples_saturate(color);
     return (Words)lanes_round(lanes_sqrt(color.r) * 1023) |
            (Words)lanes_round(lanes_sqrt(color.g) * 1023) << 10 |

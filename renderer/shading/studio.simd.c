@@ -10,20 +10,20 @@ typedef struct {
 } Softbox;
 
 static const Softbox SOFTBOXES[] = {
-    {{-0.530F, 0.590F, 0.609F}, 0.92F, 0.030F}, /* key: above the left shoulder */
+    {{-0.530F, 0.590F, 0.609F}, 0.88F, 0.030F}, /* key: above the left shoulder */
     {{0.660F, 0.100F, 0.745F}, 0.24F, 0.022F},  /* fill: low on the right */
     {{0.520F, 0.480F, -0.707F},
-     0.40F,
+     0.32F,
      0.035F}, /* rim: behind, to part the model from a dark page */
-    {{-0.800F, 0.120F, -0.588F}, 0.16F, 0.025F}, /* and a weaker one on the other side */
+    {{-0.800F, 0.120F, -0.588F}, 0.12F, 0.025F}, /* and a weaker one on the other side */
 };
 
 /* The room's brightness at the horizon, and how much brighter the ceiling is and darker the floor.
  */
-static const float ROOM_LEVEL = 0.21F, ROOM_CONTRAST = 0.16F;
+static const float ROOM_LEVEL = 0.19F, ROOM_CONTRAST = 0.16F;
 
 /* Reflections see brighter walls than that, or metal would be dark between its highlights. */
-static const float WALL_GLEAM = 0.52F;
+static const float WALL_GLEAM = 0.5F;
 
 /* A softbox's light reaches this far past the terminator, as a cosine. */
 static const float WRAP = 0.12F;
@@ -45,6 +45,10 @@ KERNEL_INLINE Floats reflection(Triples ray, Floats roughness) {
     Floats blur = roughness * roughness;
     Floats horizon = ray.y / (lanes_abs(ray.y) + 0.04F + 2 * blur);
     Floats sum = WALL_GLEAM - 0.2F * blur + 0.25F * horizon + 0.1F * ray.y + 0.14F * ray.z;
+    /* Three light walls and three dark ones, which only a polished surface tells apart. */
+    Floats walls = ray.x * (3 * ray.z * ray.z - ray.x * ray.x),
+           polish = lanes_positive(1 - 2.5F * blur);
+    sum *= 1 - 0.7F * polish * walls / (lanes_abs(walls) + 0.25F + 2 * blur);
     Floats widening = 1.3F * blur * blur / (1 + blur), tail = lanes_min(8 * blur, floats_of(1.6F));
     UNROLLED for (size_t i = 0; i < COUNT_OF(SOFTBOXES); i++) {
         Floats width = SOFTBOXES[i].spread + widening;
@@ -74,7 +78,8 @@ KERNEL_INLINE Triples tone_curve(Triples color) {
     return triples_select(is_bright, compressed, color);
 }
 
-KERNEL_INLINE Shade light(const Material *material, const Surface *surface, bool transmits) {
+/* `coverage` is NULL unless the surface lets light through. */
+KERNEL_INLINE Triples light(const Material *material, const Surface *surface, Floats *coverage) {
     Triples normal = surface->normal;
     Floats n_dot_v = triples_dot(normal, surface->to_eye), roughness = surface->roughness;
     Triples ray = triples_sub(triples_scale(normal, 2 * n_dot_v), surface->to_eye);
@@ -96,7 +101,7 @@ KERNEL_INLINE Shade light(const Material *material, const Surface *surface, bool
 
     /* Glass is blended: what it lets through of every colour is a hole, and the rest its tint. */
     Floats hole = floats_of(0);
-    if (transmits) {
+    if (coverage) {
         hole = surface->transmission *
                lanes_saturate(triples_min(color) * 0.7F + triples_max(color) * 0.25F) *
                (1 - 0.6F * roughness);
@@ -107,11 +112,14 @@ KERNEL_INLINE Shade light(const Material *material, const Surface *surface, bool
                                      reflection(ray, roughness));
     lit = triples_saturate(
         tone_curve(triples_add_scaled(surface->emission, lit, surface->occlusion)));
-    return (Shade){lit, transmits ? lanes_max(1 - hole, triples_max(lit)) : floats_of(1)};
+    if (coverage)
+        *coverage = lanes_max(1 - hole, triples_max(lit));
+    return lit;
 }
 
-Shade PER_ISA(light_in_studio)(const Material *material, const Surface *surface) {
-    return light(material, surface, material->transmission > 0);
+Triples PER_ISA(light_in_studio)(const Material *material, const Surface *surface,
+                                 Floats *coverage) {
+    return light(material, surface, material->transmission > 0 ? coverage : NULL);
 }
 
 Triples PER_ISA(light_matte_face)(const Material *material, Triples normal) {
@@ -119,5 +127,5 @@ Triples PER_ISA(light_matte_face)(const Material *material, Triples normal) {
     surface_from_material(&surface, material);
     surface.normal = normal;
     surface.to_eye = triples_of(0, 0, 1);
-    return light(material, &surface, false).color;
+    return light(material, &surface, NULL);
 }

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     Triples color;
     Floats alpha;
+    Words flags; /* SAMPLE_IS_EXACT, where ambient occlusion must leave it alone */
 } Shade;
 
 KERNEL_INLINE Triples triples_of_color(Color color) {
@@ -50,16 +51,22 @@ KERNEL_INLINE Triples unlit_color(const Material *material, const Surface *surfa
     return material->kind == MATERIAL_UNLIT ? color : triples_add(color, surface->emission);
 }
 
-static inline uint32_t sample_flags(const Run *run) {
-    return run_takes_occlusion(run) ? 0 : SAMPLE_IS_EXACT;
+KERNEL_INLINE Words sample_flags(const Run *run) {
+    return (Words)ints_of(run_takes_occlusion(run) ? 0 : SAMPLE_IS_EXACT);
+}
+
+/* What mostly glows is not darkened by its surroundings. */
+KERNEL_INLINE Words glow_flags(Triples emission, Triples color) {
+    return (Words)(triples_max(emission) > 0.6F * triples_max(color)) & SAMPLE_IS_EXACT;
 }
 
 /* By the model's own lights or else the studio's, or not at all if the run is unlit. */
 Shade PER_ISA(light_surface)(const Model *model, const Viewpoint *viewpoint, const Run *run,
                              const Surface *surface);
 
-/* The two lighting models. Neither applies the surface's alpha. */
-Shade PER_ISA(light_in_studio)(const Material *material, const Surface *surface);
+/* The two lighting models. Neither applies the surface's alpha; glass lowers `coverage`. */
+Triples PER_ISA(light_in_studio)(const Material *material, const Surface *surface,
+                                 Floats *coverage);
 Triples PER_ISA(light_by_phong)(const Model *model, const Viewpoint *viewpoint,
                                 const Material *material, const Surface *surface);
 

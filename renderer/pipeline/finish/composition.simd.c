@@ -14,11 +14,13 @@ KERNEL_INLINE Floats openness(const Finish *finish, int x, int y) {
     size_t at = y * relief->stride + (size_t)x;
     Ints sum = {0};
     UNROLLED for (int row = -1; row <= 1; row++) {
-        const uint8_t *darkness = finish->occlusion + at + row * (ptrdiff_t)relief->stride;
+        const uint8_t *darkness = relief->darkness + at + row * (ptrdiff_t)relief->stride;
         sum += (widen_bytes(darkness - 1) + 2 * widen_bytes(darkness) + widen_bytes(darkness + 1))
                << (row == 0);
     }
-    return 1 - to_floats(sum & (*(const Floats *)(relief->origin + at) >= 0)) * (1 / (16 * 255.0F));
+    sum *= 255 - widen_bytes(relief->veil + at);
+    return 1 - to_floats(sum & (*(const Floats *)(relief->origin + at) >= 0)) *
+                   (1 / (16 * 255.0F * 255));
 }
 
 static Floats shadow_at(const Shadow *shadow, Floats u, Floats v) {
@@ -61,19 +63,20 @@ static Shade ground_at(const Finish *finish, int x, int y) {
     const Picture *picture = finish->frame->picture;
     Floats fade = border_fade(pixel.x, picture->width) * border_fade(pixel.y, picture->height);
     Floats grey = lanes_keep(is_on, GRID_GREY * grid * (1 - darkness) * fade);
-    return (Shade){{{grey, grey, grey}},
-                   lanes_keep(is_on, (darkness + grid * (1 - darkness)) * fade)};
+    return (Shade){.color = {{grey, grey, grey}},
+                   .alpha = lanes_keep(is_on, (darkness + grid * (1 - darkness)) * fade)};
 }
 
 KERNEL_INLINE Shade over(Shade front, Shade back) {
-    return (Shade){triples_add_scaled(front.color, back.color, 1 - front.alpha),
-                   front.alpha + back.alpha * (1 - front.alpha)};
+    return (Shade){.color = triples_add_scaled(front.color, back.color, 1 - front.alpha),
+                   .alpha = front.alpha + back.alpha * (1 - front.alpha)};
 }
 
 void PER_ISA(compose_row)(const Finish *finish, int y) {
     const Picture *picture = finish->frame->picture;
     Color color = finish->frame->stage->options.background;
-    Shade background = {triples_of_color(color_scale(color, color.a)), floats_of(color.a)};
+    Shade background = {.color = triples_of_color(color_scale(color, color.a)),
+                        .alpha = floats_of(color.a)};
     Words empty = pixels_from_premultiplied(background.color, background.alpha);
     int width = (int)picture->width;
     for (int x = 0; x < width; x += LANES) {
@@ -84,9 +87,9 @@ void PER_ISA(compose_row)(const Finish *finish, int y) {
             continue;
         }
         Floats alpha = byte_channel(pixels, 3), light = alpha;
-        if (finish->occlusion)
+        if (finish->frame->relief.origin)
             light *= openness(finish, x, y);
-        Shade shade = {triples_scale(linear_from_pixels(pixels), light), alpha};
+        Shade shade = {.color = triples_scale(linear_from_pixels(pixels), light), .alpha = alpha};
         if (finish->has_ground)
             shade = over(shade, ground_at(finish, x, y));
         shade = over(shade, background);

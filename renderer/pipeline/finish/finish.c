@@ -31,9 +31,15 @@ bool finish_prepare(Frame *frame) {
     relief->margin = (int)occlusion_radius(frame) + 2;
     relief->stride =
         (frame->picture->width + (size_t)relief->margin + WIDEST_VECTOR) | WIDEST_VECTOR;
-    float *plane = NEW_ZEROED(frame->context, float, relief_size(frame));
-    relief->origin = plane ? plane + relief_start(relief) : NULL;
-    return plane != NULL;
+    size_t size = relief_size(frame);
+    float *planes = memory_zeroed(frame->context, size, sizeof *planes + 3);
+    if (!planes)
+        return false;
+    relief->origin = planes + relief_start(relief);
+    relief->veil = (uint8_t *)(planes + size) + relief_start(relief);
+    relief->far_hidden = relief->veil + size;
+    relief->darkness = relief->far_hidden + size;
+    return true;
 }
 
 /* Two opposite taps on a golden-angle spiral. */
@@ -122,13 +128,7 @@ bool finish_picture(const Frame *frame, const Camera *camera, const Shadow *shad
     const DrawOptions *options = &frame->stage->options;
     const Relief *relief = &frame->relief;
     Finish finish = {.frame = frame};
-    uint8_t *occlusion = NULL;
     if (relief->origin) {
-        occlusion = NEW_ZEROED(frame->context, uint8_t, 2 * relief_size(frame));
-        if (!occlusion)
-            return false;
-        finish.occlusion = occlusion + relief_start(relief);
-        finish.far_hidden = finish.occlusion + relief_size(frame);
         place_taps(&finish);
         if (!for_each_row(&finish, frame->kernels->look_far_in_row) ||
             !for_each_row(&finish, frame->kernels->occlude_row))
@@ -141,10 +141,9 @@ bool finish_picture(const Frame *frame, const Camera *camera, const Shadow *shad
                                frame->viewpoint.is_perspective ? ground->center : camera->target);
         finish.shadow = shadow->darkness && vec3_dot(to_eye, ground->axes.up) > 0 ? shadow : NULL;
     }
-    if ((occlusion || finish.has_ground || options->background.a > 0) &&
+    if ((relief->origin || finish.has_ground || options->background.a > 0) &&
         !for_each_row(&finish, frame->kernels->compose_row))
         return false;
-    memory_free(frame->context, occlusion);
     memory_free(frame->context, relief->origin ? relief->origin - relief_start(relief) : NULL);
     return true;
 }

@@ -17,8 +17,7 @@ typedef struct {
     const Frame *frame;
 
     Tap near_taps[NEAR_TAPS], far_taps[MAX_TAP_PATTERNS][FAR_TAPS];
-    int pattern_count;               /* even */
-    uint8_t *far_hidden, *occlusion; /* laid out as the relief; NULL without one */
+    int pattern_count; /* even */
 
     const Shadow *shadow; /* or NULL */
     bool has_ground;

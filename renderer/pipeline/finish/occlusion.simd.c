@@ -67,17 +67,14 @@ KERNEL_INLINE Floats hidden_sky(const Patch *patch, const Tap *taps, int count) 
     return lanes_keep(patch->is_known, lanes_saturate(sum * (1 / (float)count)));
 }
 
-KERNEL_INLINE void store_bytes(uint8_t *to, Floats share) {
-    *(LaneBytes *)to = __builtin_convertvector(lanes_round(share * 255), LaneBytes);
-}
-
 void PER_ISA(look_far_in_row)(const Finish *finish, int y) {
     const Frame *frame = finish->frame;
     const Tap *taps = finish->far_taps[y % finish->pattern_count];
     Patch patch;
     for (size_t x = 0, row = y * frame->relief.stride; x < frame->picture->width; x += LANES)
         if (find_patch(frame, row + x, &patch))
-            store_bytes(finish->far_hidden + row + x, hidden_sky(&patch, taps, FAR_TAPS));
+            store_bytes(finish->frame->relief.far_hidden + row + x,
+                        hidden_sky(&patch, taps, FAR_TAPS));
 }
 
 /* Over one row of each pattern; the two at the ends share theirs. */
@@ -90,7 +87,7 @@ KERNEL_INLINE Floats mean_far_hidden(const Finish *finish, const Patch *patch, s
         Floats off_plane = lanes_abs(rise - patch->per_y * (float)row) * patch->normal_z;
         Floats weight = lanes_saturate(1.5F - off_plane * (2.0F / (float)reach)) *
                         (row == -reach || row == reach ? 0.5F : 1.0F);
-        sum += weight * to_floats(widen_bytes(finish->far_hidden + at + offset));
+        sum += weight * to_floats(widen_bytes(finish->frame->relief.far_hidden + at + offset));
         total += weight;
     }
     return sum / (total * 255);
@@ -105,6 +102,6 @@ void PER_ISA(occlude_row)(const Finish *finish, int y) {
         Floats hidden = NEAR_STRENGTH * hidden_sky(&patch, finish->near_taps, NEAR_TAPS) +
                         FAR_STRENGTH * mean_far_hidden(finish, &patch, row + x);
         Floats darkness = DARKEST * lanes_saturate(hidden / (1 + 0.6F * hidden));
-        store_bytes(finish->occlusion + row + x, lanes_keep(patch.is_known, darkness));
+        store_bytes(frame->relief.darkness + row + x, lanes_keep(patch.is_known, darkness));
     }
 }

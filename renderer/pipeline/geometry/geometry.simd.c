@@ -107,7 +107,9 @@ KERNEL_INLINE Words triangle_values(const Group *group, const Triples local[3]) 
     Triples to_eye = towards_eye(&group->projector.frame->viewpoint,
                                  transform_point(transforms->view_from_local, local[0]));
     Triples normal = face_normal(group->shape, transforms, group->primitives, local, to_eye);
-    return sample_from_color(PER_ISA(light_matte_face)(&group->run->look->material, normal), 0);
+    const Material *material = &group->run->look->material;
+    Triples color = PER_ISA(light_matte_face)(material, normal);
+    return sample_from_color(color, glow_flags(triples_of_color(material->emission), color));
 }
 
 static bool project_triangles(const Group *group) {

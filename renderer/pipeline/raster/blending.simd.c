@@ -6,7 +6,7 @@
 /* With less getting through than this, what lies behind cannot change a pixel. */
 static const float OPAQUE_ENOUGH = 1 / 4096.0F;
 /* From this alpha a layer counts as the surface for ambient occlusion. */
-static const float SOLID_ENOUGH = 0.75F;
+static const float SOLID_ENOUGH = 0.99F;
 
 void PER_ISA(overlay_add)(const Shader *shader, const Fragments *fragments, const Shade *shade,
                           int lane) {
@@ -22,12 +22,14 @@ void PER_ISA(overlay_add)(const Shader *shader, const Fragments *fragments, cons
             ((Floats *)block->color[channel])[i] += arriving * color[channel];
         }
         *clearness -= arriving * alpha;
-        if (alpha >= SOLID_ENOUGH) {
-            Floats depth = ((const Floats *)shader->layer_depths[index])[i];
-            lanes_take_nearer(~mask, depth,
-                              ints_of((int32_t)(SAMPLE_IS_COLOR | sample_flags(fragments->run))),
-                              (Floats *)opaque->depth + i, (Ints *)block->solid + i);
+        Ints is_surface = mask & (((Ints *)block->solid)[i] == 0);
+        if (alpha < SOLID_ENOUGH) {
+            ((Floats *)block->veil)[i] += lanes_keep(is_surface, arriving * alpha);
+            continue;
         }
+        Floats *depth = (Floats *)opaque->depth + i;
+        *depth = lanes_select(is_surface, ((const Floats *)shader->layer_depths[index])[i], *depth);
+        ((Ints *)block->solid)[i] |= is_surface & (int32_t)(SAMPLE_IS_COLOR | shade->flags[lane]);
     }
 }
 
@@ -76,7 +78,7 @@ static void merge_block(OverlayBlock *overlay, SampleBlock *block) {
             triples_add_scaled(front, color_from_sample(opaque), clearness * (1 / SAMPLE_WHITE));
         Floats alpha = lanes_select(opaque == 0, 1 - clearness, floats_of(1));
         Words flags = (Words)ints_select(solid != 0, (Ints)solid, (Ints)opaque) & SAMPLE_IS_EXACT;
-        ((Words *)block->value)[i] = sample_from_color(triples_scale(color, 1 / alpha), 0) | flags;
+        ((Words *)block->value)[i] = sample_from_color(triples_scale(color, 1 / alpha), flags);
         ((Floats *)overlay->alpha)[i] = alpha;
     }
 }

@@ -45,8 +45,8 @@ static void store_data(const Shader *shader, const Fragments *fragments, const S
     }
 }
 
-static void store_colors(Tile *tile, const Fragments *fragments, Triples color) {
-    Words words = sample_from_color(color, sample_flags(fragments->run));
+static void store_colors(Tile *tile, const Fragments *fragments, const Shade *shade) {
+    Words words = sample_from_color(shade->color, shade->flags);
     for (int lane = 0; lane < fragments->count; lane++) {
         Ints *values = (Ints *)tile->blocks[fragments->blocks[lane]].value;
         UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
@@ -72,7 +72,7 @@ static void shade_group(const Shader *shader, Fragments *fragments) {
     if (view->frame->is_data)
         store_data(shader, fragments, &surface, &shade, x, y);
     if (!shader->layer_depths)
-        store_colors(view->tile, fragments, shade.color);
+        store_colors(view->tile, fragments, &shade);
     for (int lane = 0; shader->layer_depths && lane < fragments->count; lane++)
         PER_ISA(overlay_add)(shader, fragments, &shade, lane);
     fragments->count = 0;

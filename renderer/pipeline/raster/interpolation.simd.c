@@ -240,6 +240,7 @@ static Shade shade_by_gouraud(const Interpolator *in, const Surface *surface,
     const Frame *frame = in->frame;
     Triples colors[3];
     Floats alphas[3];
+    Words flags = {0};
     for (int i = 0; i < 3; i++) {
         Surface corner = *surface;
         surface_place(&corner, &frame->viewpoint,
@@ -250,9 +251,10 @@ static Shade shade_by_gouraud(const Interpolator *in, const Surface *surface,
                                              in->fragments->run, &corner);
         colors[i] = shade.color;
         alphas[i] = shade.alpha;
+        flags |= shade.flags;
     }
     return (Shade){blend_triples(in->weights, colors),
-                   blend(in->weights, alphas[0], alphas[1], alphas[2])};
+                   blend(in->weights, alphas[0], alphas[1], alphas[2]), flags};
 }
 
 /* Flat shading lights a polygon at its centre. */

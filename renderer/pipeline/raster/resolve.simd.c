@@ -28,9 +28,23 @@ KERNEL_INLINE void load_samples(Plane plane, int cell_shift, int x, int y, bool 
 }
 
 /* A pixel's relief is always that of its first sample, so that planes stay planar. */
-KERNEL_INLINE Floats relief_of(Floats first_depth, Ints all_values) {
-    return lanes_select((all_values & SAMPLE_IS_EXACT) != 0, floats_of(-1),
-                        lanes_positive(first_depth));
+KERNEL_INLINE void store_relief(const TileView *view, int cell_shift, int x, int y, int count,
+                                Ints all_values) {
+    const Relief *relief = &view->frame->relief;
+    const int side = TILE_CELLS >> cell_shift;
+    size_t at = (size_t)(view->row * side + y) * relief->stride + view->column * side + x;
+    Floats samples[4];
+    load_samples((Plane){(const uint8_t *)view->tile->blocks->depth, sizeof(SampleBlock)},
+                 cell_shift, x, y, true, samples);
+    store_some(relief->origin + at,
+               (Words)lanes_select((all_values & SAMPLE_IS_EXACT) != 0, floats_of(-1),
+                                   lanes_positive(samples[0])),
+               count);
+    if (view->overlay) {
+        load_samples((Plane){(const uint8_t *)view->overlay->blocks->veil, sizeof(OverlayBlock)},
+                     cell_shift, x, y, true, samples);
+        store_bytes(relief->veil + at, samples[0]);
+    }
 }
 
 KERNEL_INLINE uint32_t resolve(const TileView *view, int cell_shift) {
@@ -41,13 +55,12 @@ KERNEL_INLINE uint32_t resolve(const TileView *view, int cell_shift) {
     int width = MIN(side, (int)picture->width - left),
         height = MIN(side, (int)picture->height - top);
     Plane value_plane = {(const uint8_t *)view->tile->blocks->value, sizeof(SampleBlock)};
-    Plane depth_plane = {(const uint8_t *)view->tile->blocks->depth, sizeof(SampleBlock)};
     uint32_t covered = 0;
 
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x += LANES) {
             uint32_t *pixels = picture->color + (size_t)(top + y) * picture->width + left + x;
-            Floats values[BLOCK_SAMPLES], alphas[BLOCK_SAMPLES], depths[4];
+            Floats values[BLOCK_SAMPLES], alphas[BLOCK_SAMPLES];
             load_samples(value_plane, cell_shift, x, y, false, values);
             Ints any = {0};
             UNROLLED for (int i = 0; i < count; i++) {
@@ -79,12 +92,8 @@ KERNEL_INLINE uint32_t resolve(const TileView *view, int cell_shift) {
             store_some(pixels, resolved, width - x);
             covered += (uint32_t)__builtin_popcount(
                 mask_bits((resolved != 0) & (LANE_INDICES < width - x)));
-            if (frame->relief.origin) {
-                load_samples(depth_plane, cell_shift, x, y, true, depths);
-                store_some(frame->relief.origin + (size_t)(top + y) * frame->relief.stride + left +
-                               x,
-                           (Words)relief_of(depths[0], any), width - x);
-            }
+            if (frame->relief.origin)
+                store_relief(view, cell_shift, x, y, width - x, any);
         }
     return covered;
 }

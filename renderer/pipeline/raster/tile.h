@@ -67,7 +67,9 @@ typedef struct {
     float color[3][BLOCK_SAMPLES];
     float clearness[BLOCK_SAMPLES];
     uint32_t solid[BLOCK_SAMPLES]; /* the flags of the nearest layer that is nearly opaque, or 0 */
-    float alpha[BLOCK_SAMPLES];    /* with the opaque surface, once all is summed */
+    float
+        veil[BLOCK_SAMPLES]; /* the alpha of all in front of that layer, or of the opaque surface */
+    float alpha[BLOCK_SAMPLES]; /* with the opaque surface, once all is summed */
 } OverlayBlock;
 
 typedef struct {
