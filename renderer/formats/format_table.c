@@ -8,7 +8,7 @@
 
 /* Ours, with those that have a signature first. */
 static const Format *const FORMATS[] = {
-    &GLTF_FORMAT, &THREEMF_FORMAT, &PLY_FORMAT,    &OFF_FORMAT,
+    &GLTF_FORMAT, &THREEMF_FORMAT, &AMF_FORMAT,    &PLY_FORMAT,        &OFF_FORMAT,
     &STL_FORMAT,  &OBJ_FORMAT,     &MODULE_FORMAT, &MESH_TABLE_FORMAT,
 };
 

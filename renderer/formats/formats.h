@@ -30,7 +30,7 @@ typedef struct {
 } Format;
 
 extern const Format STL_FORMAT, OBJ_FORMAT, PLY_FORMAT, OFF_FORMAT, GLTF_FORMAT, THREEMF_FORMAT,
-    MODULE_FORMAT, MESH_TABLE_FORMAT;
+    AMF_FORMAT, MODULE_FORMAT, MESH_TABLE_FORMAT;
 
 /* Reads `main_file`, or if that is NULL the one model among `files`, unpacking ZIP and gzip on the
  * way. A model with nothing to draw is an error. */

@@ -3,27 +3,13 @@
 
 #include "renderer/formats/assimp/assimp.h"
 #include "renderer/formats/assimp/import.h"
+#include "renderer/formats/units.h"
+#include "renderer/formats/xml/xml.h"
 
 enum { HEAD_SIZE = 4096 };
 
-static const struct {
-    const char *name, *amf_attribute;
-    double meters;
-} UNITS[] = {
-    {"micron", "=\"micron", 1e-6},       {"millimeter", "=\"millimet", 1e-3},
-    {"centimeter", "=\"centimet", 1e-2}, {"meter", "=\"meter", 1},
-    {"inch", "=\"inch", 0.0254},         {"foot", "=\"feet", 0.3048},
-};
-
 static bool head_has(Bytes bytes, const char *words) {
     return bytes.size && memmem(bytes.data, MIN(bytes.size, HEAD_SIZE), words, strlen(words));
-}
-
-static bool is_xml_with(Bytes bytes, const char *tag) {
-    size_t at = bytes_start_with(bytes, "\xEF\xBB\xBF") ? 3 : 0;
-    while (at < MIN(bytes.size, HEAD_SIZE) && bytes.data[at] <= ' ')
-        at++;
-    return at < bytes.size && bytes.data[at] == '<' && head_has(bytes, tag);
 }
 
 /* Its first chunk spans the file. */
@@ -40,10 +26,9 @@ static bool is_3ds(Bytes bytes) {
 /* Name, extensions, and the test of the content. Assimp is given the first extension. */
 #define DETECTED_FORMATS(X)                                                                        \
     X(fbx, "fbx", STARTS("Kaydara FBX Binary") || HAS("FBXHeaderExtension:"))                      \
-    X(collada, "dae", is_xml_with(bytes, "<COLLADA"))                                              \
-    X(amf, "amf", is_xml_with(bytes, "<amf"))                                                      \
+    X(collada, "dae", xml_opens_with(bytes, "<COLLADA"))                                           \
     X(3ds, "3ds prj", is_3ds(bytes))                                                               \
-    X(x3d, "x3d", is_xml_with(bytes, "<X3D"))                                                      \
+    X(x3d, "x3d", xml_opens_with(bytes, "<X3D"))                                                   \
     X(dxf, "dxf", HAS("\nSECTION") && (HAS("\nHEADER") || HAS("\nENTITIES") || HAS("\nTABLES")))   \
     X(ifc, "ifc", STARTS("ISO-10303-21") && HAS("'IFC2X"))                                         \
     X(directx, "x", STARTS("xof 0"))                                                               \
@@ -63,7 +48,6 @@ static bool is_3ds(Bytes bytes) {
     X(pmx, "pmx", STARTS("PMX "))                                                                  \
     X(quick3d, "q3o q3s", STARTS("quick3D"))                                                       \
     X(silo, "sib", STARTS("SIBh"))                                                                 \
-    X(terragen, "ter", STARTS("TERRAGENTERRAIN"))                                                  \
     X(hmp, "hmp", STARTS("HMP5") || STARTS("HMP7"))
 
 #define X(name, extensions, test)                                                                  \
@@ -72,21 +56,6 @@ static bool is_3ds(Bytes bytes) {
     }
 DETECTED_FORMATS(X)
 #undef X
-
-static const char *unit_of_length(double meters) {
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
-        if (fabs(meters / UNITS[i].meters - 1) < 1e-4)
-            return UNITS[i].name;
-    return NULL;
-}
-
-/* Assimp does not pass this on. */
-static const char *amf_unit(Bytes bytes) {
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
-        if (head_has(bytes, UNITS[i].amf_attribute))
-            return UNITS[i].name;
-    return "millimeter";
-}
 
 static double metadata_or(const struct aiMetadata *metadata, const char *key, double fallback) {
     for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++) {
@@ -107,7 +76,15 @@ static void read_fbx_axes(const struct aiMetadata *metadata, Model *model) {
     double axis = metadata_or(metadata, "UpAxis", 1);
     Vec3 up = {axis == 0, axis == 1, axis == 2};
     model->up = metadata_or(metadata, "UpAxisSign", 1) < 0 ? vec3_sub((Vec3){0}, up) : up;
-    model->unit = unit_of_length(metadata_or(metadata, "UnitScaleFactor", 1) / 100);
+    model->unit = unit_by_length(metadata_or(metadata, "UnitScaleFactor", 1) / 100);
+}
+
+static bool is_z_up(const char *format) {
+    static const char *const NAMES[] = {"3ds", "cob", "dxf", "hmp"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (strcmp(format, NAMES[i]) == 0)
+            return true;
+    return false;
 }
 
 /* Sets the unit and the up axis, and gives the root's matrix. Where Assimp uses that only to turn
@@ -121,11 +98,8 @@ static Mat4 read_axes(const Import *import, Model *model) {
         read_fbx_axes(import->scene->mMetaData, model);
     } else if (strcmp(format, "collada") == 0) {
         model->up = vec3_normalize(scaled_up);
-        model->unit = unit_of_length(vec3_length(scaled_up));
-    } else if (strcmp(format, "amf") == 0) {
-        model->up = (Vec3){0, 0, 1};
-        model->unit = amf_unit(import->source->file.bytes);
-    } else if (strcmp(format, "3ds") == 0 || strcmp(format, "dxf") == 0) {
+        model->unit = unit_by_length(vec3_length(scaled_up));
+    } else if (is_z_up(format)) {
         model->up = (Vec3){0, 0, 1};
     } else {
         return root;
@@ -153,10 +127,11 @@ static bool read_with_assimp(Context *context, const Source *source, Model *mode
 }
 
 #define X(name, extensions, test) {#name, extensions, detect_##name, read_with_assimp},
-const Format ASSIMP_FORMATS[] = {
-    {"irrlicht", "irrmesh", NULL, read_with_assimp}, {"nff", "nff enff", NULL, read_with_assimp},
-    {"opengex", "ogex", NULL, read_with_assimp},     {"smd", "smd", NULL, read_with_assimp},
-    {"xgl", "xgl", NULL, read_with_assimp},          DETECTED_FORMATS(X)};
+const Format ASSIMP_FORMATS[] = {{"nff", "nff enff", NULL, read_with_assimp},
+                                 {"opengex", "ogex", NULL, read_with_assimp},
+                                 {"smd", "smd", NULL, read_with_assimp},
+                                 {"xgl", "xgl", NULL, read_with_assimp},
+                                 DETECTED_FORMATS(X)};
 #undef X
 
 const size_t ASSIMP_FORMAT_COUNT = COUNT_OF(ASSIMP_FORMATS);

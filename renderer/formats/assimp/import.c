@@ -4,10 +4,12 @@
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 
+#include "renderer/base/text.h"
+
 typedef struct {
     struct aiFileIO callbacks;
     const Import *import;
-    const char *main_name;
+    File main_file;
 } FileSystem;
 
 typedef struct {
@@ -49,8 +51,8 @@ static struct aiFile *open_file(struct aiFileIO *callbacks, const char *name, co
     const Source *source = system->import->source;
     Context *context = system->import->context;
     File found = {0};
-    if (strcmp(name, system->main_name) == 0)
-        found = (File){name, source->file.bytes};
+    if (strcmp(name, system->main_file.name) == 0)
+        found = system->main_file;
     else if (!files_find(context, source->files, source->file.name, name, &found))
         return NULL;
     OpenFile *file = found.name && mode[0] == 'r' ? NEW(context, OpenFile, 1) : NULL;
@@ -92,18 +94,19 @@ static bool fail_import(const Import *import) {
 
 bool assimp_import_scene(Import *import, Bytes extension) {
     const AssimpLibrary *library = import->library;
-    FileSystem system = {
-        .callbacks = {.OpenProc = open_file, .CloseProc = close_file},
-        .import = import,
-        .main_name = name_with_extension(import->context, import->source->file.name, extension)};
-    if (!system.main_name)
+    File file = import->source->file;
+    FileSystem system = {{.OpenProc = open_file, .CloseProc = close_file},
+                         import,
+                         {name_with_extension(import->context, file.name, extension), file.bytes}};
+    if (!system.main_file.name ||
+        !text_decode(import->context, file.name, file.bytes, &system.main_file.bytes))
         return false;
     struct aiPropertyStore *settings = library->aiCreatePropertyStore();
     library->aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     library->aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
     import->scene = library->aiImportFileExWithProperties(
-        system.main_name, aiProcess_GenUVCoords | aiProcess_TransformUVCoords, &system.callbacks,
-        settings);
+        system.main_file.name, aiProcess_GenUVCoords | aiProcess_TransformUVCoords,
+        &system.callbacks, settings);
     library->aiReleasePropertyStore(settings);
     return (import->scene && import->scene->mRootNode) || fail_import(import);
 }

@@ -126,7 +126,8 @@ static Color color_or(const Converter *converter, const char *key, unsigned type
 static bool is_made_up(const Converter *converter) {
     struct aiString name = {0};
     converter->import->library->aiGetMaterialString(converter->original, AI_MATKEY_NAME, &name);
-    return strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0;
+    return strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 ||
+           strcmp(name.data, "%%%DEFAULT") == 0; /* its 3DS reader's */
 }
 
 static Material material_from_factors(const Converter *converter) {

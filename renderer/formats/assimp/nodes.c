@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "renderer/formats/assimp/import.h"
+#include "renderer/formats/nesting.h"
 
 typedef struct {
     const struct aiNode *node;
@@ -18,12 +19,8 @@ typedef struct {
 static bool place_node(Hierarchy *hierarchy, const struct aiNode *node, Mat4 world_from_node,
                        uint64_t depth) {
     Context *context = hierarchy->import->context;
-    if (depth > context->limits.model_depth)
-        return fail(context, ERROR_TOO_COMPLEX,
-                    "The model's nodes are nested deeper than the limit of %llu. Flatten its "
-                    "hierarchy, or raise the limit on nesting.",
-                    (unsigned long long)context->limits.model_depth);
-    if (!array_push(context, &hierarchy->nodes, (PlacedNode){node, world_from_node}))
+    if (!check_nesting(context, depth, hierarchy->nodes.count) ||
+        !array_push(context, &hierarchy->nodes, (PlacedNode){node, world_from_node}))
         return false;
     for (unsigned i = 0; i < node->mNumChildren; i++) {
         const struct aiNode *child = node->mChildren[i];

@@ -119,7 +119,8 @@ bool package_open(Context *context, Bytes bytes, bool keeps_exact, Package *pack
     const char *root_path = NULL;
     if (!package->folder || !package->parts ||
         !package_find(package, RELATIONSHIPS, &relationships) ||
-        (relationships && !xml_read(context, relationships, &RELATIONSHIPS_RULE, &root_path)))
+        (relationships &&
+         !xml_read_member(context, relationships, &RELATIONSHIPS_RULE, &root_path)))
         return false;
     package->root = load_part(package, root_path ? root_path : USUAL_ROOT, (Place){0});
     return package->root != NULL;

@@ -6,6 +6,7 @@
 
 #include "renderer/base/text.h"
 #include "renderer/formats/threemf/by_id.h"
+#include "renderer/formats/units.h"
 
 enum { SLOT_CORNERS = 0, SLOT_GROUP = 3, SLOT_ENTRIES = 4 };
 
@@ -133,19 +134,6 @@ bool part_start_object(Xml *xml, void *state) {
            array_push(part->context, &part->objects, object);
 }
 
-static bool read_unit(Xml *xml, Part *part) {
-    static const char *const UNITS[] = {"micron", "millimeter", "centimeter",
-                                        "inch",   "foot",       "meter"};
-    const char *unit = xml_attribute(xml, "unit");
-    part->unit = unit ? NULL : "millimeter";
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
-        if (xml_attribute_is(xml, "unit", UNITS[i]))
-            part->unit = UNITS[i];
-    if (!part->unit)
-        add_warning(part->context, "unknown_unit", "The unit '%s' is not one of 3MF's.", unit);
-    return true;
-}
-
 /* Beams are refused later, and only if the build has some. */
 static bool check_extension(Xml *xml, Context *context, const char *namespace) {
     static const char *const HARMLESS[] = {"/core/", "/material/", "/production/", "/trianglesets/",
@@ -176,7 +164,9 @@ static bool start_model(Xml *xml, void *state) {
         if (namespace && !check_extension(xml, part->context, namespace))
             return false;
     }
-    return read_unit(xml, part);
+    const char *unit = xml_attribute(xml, "unit");
+    part->unit = unit_by_name(part->context, unit ? unit : "millimeter");
+    return true;
 }
 
 static const Field VERTEX_FIELDS[] = {
@@ -236,7 +226,7 @@ Part *part_read(Context *context, const ZipMember *member, bool keeps_exact) {
     if (!part)
         return NULL;
     *part = (Part){.context = context, .name = member->name, .positions.keeps_exact = keeps_exact};
-    if (!xml_read(context, member, &ROOT, part))
+    if (!xml_read_member(context, member, &ROOT, part))
         return NULL;
     sort_by_id(&part->objects);
     sort_by_id(&part->groups);

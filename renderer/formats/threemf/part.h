@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/formats/threemf/layers.h"
-#include "renderer/formats/threemf/xml.h"
+#include "renderer/formats/xml/xml.h"
 #include "renderer/math/matrix.h"
 #include "renderer/scene/positions.h"
 

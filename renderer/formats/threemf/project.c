@@ -128,7 +128,7 @@ static bool read_layout(const Package *package, Project *project) {
     if (!package_find(package, "Metadata/model_settings.config", &member) ||
         (!member && !package_find(package, "Metadata/Slic3r_PE_model.config", &member)))
         return false;
-    return !member || !member->size || xml_read(project->context, member, &ROOT, project);
+    return !member || !member->size || xml_read_member(project->context, member, &ROOT, project);
 }
 
 /* A filament's alpha marks it as clear, but the slicers draw it solid. */
@@ -239,9 +239,13 @@ const Volume *project_component(const ObjectSettings *settings, size_t position,
 }
 
 const Material *project_filament(const Project *project, uint32_t filament) {
-    return filament && filament <= project->filaments.count
-               ? &project->filaments.items[filament - 1]
-               : NULL;
+    size_t count = project->filaments.count;
+    if (count && filament > count)
+        add_warning(project->context, "missing_material",
+                    "The project gives the colours of %zu filaments but uses more, such as mixed "
+                    "ones. Those parts are drawn without their colour.",
+                    count);
+    return filament && filament <= count ? &project->filaments.items[filament - 1] : NULL;
 }
 
 bool project_shows(const Project *project, Copy copy) {

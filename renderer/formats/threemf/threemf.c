@@ -1,8 +1,7 @@
 /* 3MF: places each item of the build, and its components, as instances. */
 #include "renderer/formats/formats.h"
+#include "renderer/formats/nesting.h"
 #include "renderer/formats/threemf/surface.h"
-
-enum { MAX_COMPONENTS_PER_INSTANCE = 4 };
 
 typedef struct {
     Package package;
@@ -26,10 +25,8 @@ static void inherit(Placement *placement, uint32_t filament, const char *name) {
         placement->name = name;
 }
 
-static bool check_placeable(const Build *build, const Part *part, const Object *object,
-                            uint64_t depth) {
+static bool check_placeable(const Build *build, const Part *part, const Object *object) {
     Context *context = build->package.context;
-    const Limits *limits = &context->limits;
     Place place = {.file = part->name, .line = object->line};
     if (object->is_being_placed)
         return fail_at(context, ERROR_MALFORMED, place,
@@ -39,22 +36,7 @@ static bool check_placeable(const Build *build, const Part *part, const Object *
                        "Object %u is a beam lattice, a 3MF extension that is not supported. Export "
                        "it as a mesh.",
                        object->id);
-    if (depth > limits->model_depth)
-        return fail_at(context, ERROR_TOO_COMPLEX, place,
-                       "Components are nested deeper than the limit of %llu. Flatten the model, or "
-                       "raise the limit on nesting.",
-                       (unsigned long long)limits->model_depth);
     return true;
-}
-
-/* Components that lead to no mesh become no instances, but can multiply just as fast. */
-static bool count_component(Build *build) {
-    Context *context = build->package.context;
-    return ++build->component_count / MAX_COMPONENTS_PER_INSTANCE <= context->limits.instances ||
-           fail(context, ERROR_TOO_COMPLEX,
-                "The components multiply beyond the limit of %llu instances. Merge some of them, "
-                "or raise the limit on instances.",
-                (unsigned long long)context->limits.instances);
 }
 
 static bool place_mesh(Build *build, Part *part, Object *object, const ObjectSettings *settings,
@@ -88,7 +70,7 @@ static bool place_component(Build *build, Part *part, const Reference *component
 static bool place_object(Build *build, Part *part, Object *object, Placement placement) {
     if (object->is_modifier)
         return true;
-    if (!check_placeable(build, part, object, placement.depth))
+    if (!check_placeable(build, part, object))
         return false;
     const ObjectSettings *settings =
         part == build->package.root ? project_object(&build->project, object->id) : NULL;
@@ -102,7 +84,8 @@ static bool place_object(Build *build, Part *part, Object *object, Placement pla
     for (size_t i = 0; i < object->components.count; i++) {
         const Reference *component = &object->components.items[i];
         const Volume *volume = project_component(settings, i, component->object_id);
-        if (!count_component(build) || !place_component(build, part, component, volume, placement))
+        if (!check_nesting(build->package.context, placement.depth + 1, ++build->component_count) ||
+            !place_component(build, part, component, volume, placement))
             return false;
     }
     object->is_being_placed = false;

@@ -1,4 +1,4 @@
-#include "renderer/formats/threemf/rows.h"
+#include "renderer/formats/xml/rows.h"
 
 #include "renderer/base/number.h"
 

@@ -1,4 +1,4 @@
-#include "renderer/formats/threemf/xml.h"
+#include "renderer/formats/xml/xml.h"
 
 #include <expat.h>
 
@@ -6,7 +6,7 @@
 #include "renderer/base/text.h"
 
 /* A block is parsed while the next is inflated, and both stay in the cache. */
-enum { BLOCK_SIZE = 192 << 10, MAX_RULE_DEPTH = 8, MAX_TEXT = 15 };
+enum { BLOCK_SIZE = 192 << 10, MAX_RULE_DEPTH = 8, MAX_TEXT = 127, HEAD_SIZE = 4096 };
 
 struct Xml {
     Context *context;
@@ -19,7 +19,8 @@ struct Xml {
     size_t depth;        /* of the open elements that have rules */
     uint64_t skip_depth; /* of those within them that have none */
     char *root_prefix;
-    const char *element, **attributes; /* during a start tag */
+    const XmlRule *rule; /* of the tag at hand */
+    const char *element, **attributes;
     char text[MAX_TEXT + 1];
     size_t text_size;
 
@@ -81,15 +82,25 @@ const char *xml_text(const Xml *xml) {
     return xml->text;
 }
 
+int xml_tag(const Xml *xml) {
+    return xml->rule->tag;
+}
+
 static bool fail_value(const Xml *xml, const char *name, const char *value, const char *wanted) {
     return fail_at(xml->context, ERROR_MALFORMED, xml_place(xml),
-                   "<%s> has %s=\"%.80s\", where %s is expected. %s", xml->element, name, value,
+                   "The %s of <%s> is \"%.80s\", but must be %s. %s", name, xml->element, value,
                    wanted,
                    strchr(value, ',') ? "Export it with decimal points, not decimal commas."
                                       : "Export the model again.");
 }
 
-static bool require(const Xml *xml, const char *name) {
+bool xml_text_number(const Xml *xml, double *number) {
+    const uint8_t *text = (const uint8_t *)xml->text, *end = text + xml->text_size;
+    return (xml->text_size < MAX_TEXT && number_parse_double(text, end, number) == end) ||
+           fail_value(xml, "text", xml->text, "a number");
+}
+
+bool xml_require(const Xml *xml, const char *name) {
     return xml_attribute(xml, name) ||
            fail_at(xml->context, ERROR_MALFORMED, xml_place(xml),
                    "<%s> lacks its attribute '%s'. Export the model again.", xml->element, name);
@@ -114,7 +125,7 @@ bool xml_index(Xml *xml, const char *name, uint32_t *index) {
 }
 
 bool xml_required_index(Xml *xml, const char *name, uint32_t *index) {
-    return require(xml, name) && xml_index(xml, name, index);
+    return xml_require(xml, name) && xml_index(xml, name, index);
 }
 
 bool xml_numbers(Xml *xml, const char *name, double *numbers, size_t capacity, size_t *count) {
@@ -138,7 +149,7 @@ bool xml_string(Xml *xml, const char *name, const char **string) {
 
 static bool read_row(Xml *xml, const XmlRule *rule) {
     for (const Field *field = rule->fields; field->name; field++)
-        if (field->is_required && !require(xml, field->name))
+        if (field->is_required && !xml_require(xml, field->name))
             return false;
     Row row = {0};
     row_clear(&row);
@@ -156,7 +167,7 @@ static bool read_row(Xml *xml, const XmlRule *rule) {
 }
 
 static bool open_element(Xml *xml, const XmlRule *rule) {
-    xml->open_rules[xml->depth++] = rule;
+    xml->open_rules[xml->depth++] = xml->rule = rule;
     if (rule != xml->rows)
         xml->lane.learnt_count = 0;
     return rule->fields ? read_row(xml, rule) : !rule->start || rule->start(xml, xml->state);
@@ -196,13 +207,11 @@ static void on_start_tag(void *data, const char *name, const char **attributes) 
     xml->attributes = attributes;
     xml->start_tags++;
     xml->text_size = 0;
-    xml->text[0] = '\0';
     finish_event(xml, xml->depth ? open_child(xml) : open_root(xml));
     xml->rows = NULL;
 }
 
 static void on_end_tag(void *data, const char *name) {
-    (void)name;
     Xml *xml = data;
     if (xml->has_failed)
         return;
@@ -211,6 +220,11 @@ static void on_end_tag(void *data, const char *name) {
         xml->skip_depth--;
     else
         rule = xml->open_rules[--xml->depth];
+    xml->rule = rule;
+    xml->element = name;
+    while (xml->text_size && is_space(xml->text[xml->text_size - 1]))
+        xml->text_size--;
+    xml->text[xml->text_size] = '\0';
     xml->rows = rule && rule->fields ? rule : NULL;
     finish_event(xml, !rule || !rule->end || rule->end(xml, xml->state));
 }
@@ -218,18 +232,17 @@ static void on_end_tag(void *data, const char *name) {
 static void on_text(void *data, const char *text, int size) {
     Xml *xml = data;
     for (int i = 0; i < size && xml->text_size < MAX_TEXT; i++)
-        if (!is_space(text[i]))
+        if (xml->text_size || !is_space(text[i]))
             xml->text[xml->text_size++] = text[i];
-    xml->text[xml->text_size] = '\0';
 }
 
-/* 3MF forbids them, and without one there are no entities or default attributes. */
+/* Without one there are no entities or default attributes. */
 static void on_doctype(void *data, const char *name, const char *system_id, const char *public_id,
                        int has_subset) {
     (void)name, (void)system_id, (void)public_id, (void)has_subset;
     Xml *xml = data;
     finish_event(xml, fail_at(xml->context, ERROR_MALFORMED, xml_place(xml),
-                              "3MF does not allow a <!DOCTYPE>. Remove it."));
+                              "A <!DOCTYPE> is not allowed in this format. Remove it."));
 }
 
 static bool feed_expat(Xml *xml, Bytes piece, bool is_last) {
@@ -306,21 +319,47 @@ static bool parse_member(Xml *xml, const ZipMember *member) {
     }
     memory_free(context, relay.stream);
     memory_free(context, blocks);
-    return feed_expat(xml, (Bytes){0}, true);
+    return true;
 }
 
-bool xml_read(Context *context, const ZipMember *member, const XmlRule *root, void *state) {
+static bool parse_file(Xml *xml, Bytes text) {
+    for (size_t at = 0; at < text.size; at += BLOCK_SIZE)
+        if (!feed_expat(xml, (Bytes){text.data + at, MIN(text.size - at, BLOCK_SIZE)}, false))
+            return false;
+    return true;
+}
+
+static bool start_parser(Xml *xml) {
     static const XML_Memory_Handling_Suite ALLOCATOR = {allocate, reallocate, release};
-    allocating_context = context;
-    Xml xml = {.context = context, .file = member->name, .state = state, .root = root};
-    xml.parser = XML_ParserCreate_MM(NULL, &ALLOCATOR, NULL);
-    if (!xml.parser)
+    allocating_context = xml->context;
+    xml->parser = XML_ParserCreate_MM(NULL, &ALLOCATOR, NULL);
+    if (!xml->parser)
         return false;
-    XML_SetUserData(xml.parser, &xml);
-    XML_SetElementHandler(xml.parser, on_start_tag, on_end_tag);
-    XML_SetCharacterDataHandler(xml.parser, on_text);
-    XML_SetStartDoctypeDeclHandler(xml.parser, on_doctype);
-    bool is_read = parse_member(&xml, member);
-    XML_ParserFree(xml.parser);
-    return is_read;
+    XML_SetUserData(xml->parser, xml);
+    XML_SetElementHandler(xml->parser, on_start_tag, on_end_tag);
+    XML_SetCharacterDataHandler(xml->parser, on_text);
+    XML_SetStartDoctypeDeclHandler(xml->parser, on_doctype);
+    return true;
+}
+
+static bool finish_parser(Xml *xml, bool is_sound) {
+    is_sound = is_sound && feed_expat(xml, (Bytes){0}, true);
+    XML_ParserFree(xml->parser);
+    return is_sound;
+}
+
+bool xml_read_member(Context *context, const ZipMember *member, const XmlRule *root, void *state) {
+    Xml xml = {.context = context, .file = member->name, .state = state, .root = root};
+    return start_parser(&xml) && finish_parser(&xml, parse_member(&xml, member));
+}
+
+bool xml_read_file(Context *context, File file, const XmlRule *root, void *state) {
+    Xml xml = {.context = context, .file = file.name, .state = state, .root = root};
+    return start_parser(&xml) && finish_parser(&xml, parse_file(&xml, file.bytes));
+}
+
+bool xml_opens_with(Bytes text, const char *tag) {
+    Text head = text_of(NULL, NULL, (Bytes){text.data, MIN(text.size, HEAD_SIZE)});
+    return text_skip_space(&head) && *head.at == '<' &&
+           memmem(head.at, head.end - head.at, tag, strlen(tag));
 }
