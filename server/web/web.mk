@@ -1,5 +1,5 @@
 # Embeds the page and the explorer's examples in the daemon.
-WEB_EXAMPLES := $(sort $(wildcard docs/examples/*.*))
+WEB_EXAMPLES := $(sort $(wildcard $(addprefix docs/examples/*.,json mod mesh)))
 WEB_FILES := server/web/index.html $(call files,server/web/page,*.*) $(WEB_EXAMPLES)
 
 web_symbol = $(subst /,_,$(subst .,_,$(subst -,_,$(1))))

@@ -1,0 +1,56 @@
+/** Shows the view that the address names, and wires what all views share. */
+import { byId, element, fill } from "./common/dom.js";
+import { forgetKey, onKeyChange, storedKey } from "./common/key.js";
+import { retryNotice } from "./common/problem.js";
+import { createExplorer } from "./explorer/explorer.js";
+import { acceptDrops } from "./gallery/dropping.js";
+import { createGallery } from "./gallery/gallery.js";
+import { createViewer } from "./viewer/viewer.js";
+
+const VIEWS = new Map([
+  ["explorer", createExplorer],
+  ["models", createViewer],
+]);
+
+// The gallery lasts as long as the page, so that uploads go on behind the other views.
+const gallery = createGallery();
+let leaving = new AbortController();
+
+async function showRoute() {
+  const [path, query] = location.hash.slice(2).split("?");
+  const [section, name = ""] = path.split("/");
+  byId("to-explorer").ariaCurrent = section === "explorer" ? "page" : null;
+  byId("to-gallery").ariaCurrent = section === "explorer" ? null : "page";
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+
+  const main = byId("view");
+  const create = VIEWS.get(section) ?? gallery.open;
+  fill(main, element("div", { className: "spinner", role: "progressbar", ariaLabel: "Loading" }));
+  try {
+    const view = await create(name, new URLSearchParams(query), signal);
+    if (!signal.aborted) fill(main, view);
+  } catch (error) {
+    if (!signal.aborted) fill(main, retryNotice(error, showRoute));
+  }
+}
+
+addEventListener("hashchange", () => {
+  showRoute();
+  byId("view").focus({ preventScroll: true });
+});
+
+acceptDrops((files) => {
+  location.hash = "#/";
+  gallery.add(files);
+});
+
+const forgetButton = byId("forget-key");
+forgetButton.hidden = !storedKey();
+onKeyChange(() => (forgetButton.hidden = !storedKey()));
+forgetButton.onclick = () => {
+  forgetKey();
+  location.reload();
+};
+
+showRoute();

@@ -1,0 +1,118 @@
+/** The options of the picture that the viewer wants, and the URLs that ask for it. */
+import { modelPath, queryOf, requestJson } from "../common/api.js";
+import { Orbit } from "./orbit.js";
+
+/** @import { Move } from "../common/gestures.js" */
+
+/** @typedef {{width: number, height: number}} Size */
+
+const BEARING = ["view", "azimuth", "elevation", "file_camera"];
+const PLACEMENT = ["eye", "target", "ortho_height"];
+
+/** @type {Record<string, string[] | undefined>} What would override an option, and so makes way. */
+const RIVALS = {
+  view: [...BEARING, ...PLACEMENT],
+  file_camera: [...BEARING, ...PLACEMENT],
+  azimuth: ["view", "file_camera", ...PLACEMENT],
+  elevation: ["view", "file_camera", ...PLACEMENT],
+  up: PLACEMENT,
+  padding: PLACEMENT,
+  eye: BEARING,
+  projection: ["ortho_height"],
+  color: ["material"],
+  material: ["color"],
+};
+
+export class Shot {
+  /** @type {Orbit | null} */
+  #orbit = null;
+  /** @type {Move[]} */
+  #moves = [];
+
+  /**
+   * @param {string} id
+   * @param {URLSearchParams} options
+   */
+  constructor(id, options) {
+    this.id = id;
+    this.options = options;
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} value Empty for the default.
+   */
+  set(name, value) {
+    this.options.delete(name);
+    if (value) this.#assign({ [name]: value });
+    this.#orbit = null;
+    this.#moves = [];
+  }
+
+  resetCamera() {
+    for (const name of RIVALS.view ?? []) this.set(name, "");
+  }
+
+  resetAll() {
+    this.resetCamera();
+    this.options = new URLSearchParams();
+  }
+
+  /** @param {Move} move Takes effect in `applyMoves`. */
+  move(move) {
+    this.#moves.push(move);
+  }
+
+  /**
+   * The first move must ask the daemon where it has put the camera.
+   * @param {Size} size
+   * @param {AbortSignal} signal
+   */
+  async applyMoves(size, signal) {
+    if (this.#moves.length === 0) return;
+    const moves = this.#moves.splice(0);
+    if (!this.#orbit) {
+      const query = this.#query({ ...size, count: 0, spaces: "world" });
+      const dump = await requestJson(`${modelPath(this.id)}/vertices.json?${query}`, { signal });
+      this.#orbit = new Orbit(dump);
+    }
+    for (const move of moves) this.#orbit.move(move);
+    this.#assign(this.#orbit.options());
+  }
+
+  /**
+   * Where only one side is given, the other keeps the stage's proportions.
+   * @param {Size} stage
+   * @returns {Size}
+   */
+  size(stage) {
+    const [width, height] = ["width", "height"].map((name) => Number(this.options.get(name)));
+    const scale = width / stage.width || height / stage.height || 1;
+    return {
+      width: width || Math.ceil(stage.width * scale),
+      height: height || Math.ceil(stage.height * scale),
+    };
+  }
+
+  /** @param {Size} size */
+  picturePath(size) {
+    const format = this.options.get("format") ?? "png";
+    const extension = encodeURIComponent(format.replace("jpeg", "jpg"));
+    return `${modelPath(this.id)}/render.${extension}?${this.#query(size)}`;
+  }
+
+  /** @param {Record<string, string>} values */
+  #assign(values) {
+    for (const name of Object.keys(values))
+      for (const rival of RIVALS[name] ?? []) this.options.delete(rival);
+    for (const [name, value] of Object.entries(values)) this.options.set(name, value);
+  }
+
+  /** @param {Record<string, string | number>} extras */
+  #query(extras) {
+    const query = new URLSearchParams(this.options);
+    query.delete("format");
+    for (const [name, value] of Object.entries(extras)) query.set(name, `${value}`);
+    return queryOf(query);
+  }
+}
