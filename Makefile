@@ -23,7 +23,6 @@ MAKEFLAGS += --jobs=$(JOBS)
 endif
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 # What to build with. A folder that needs more adds to these lists in a fragment, NAME.mk.
 WORKER_PACKAGES := jansson libpng libisal zlib libseccomp expat libjpeg libwebp libcrypto
@@ -36,7 +35,7 @@ TEST_LIBS = $(shell pkg-config --libs $(TEST_PACKAGES)) $(WORKER_LIBS) $(DAEMON_
 DEBIAN_PACKAGES := gcc g++ libc6-dev pkgconf libjansson-dev libpng-dev libisal-dev zlib1g-dev \
     libseccomp-dev libexpat1-dev libjpeg62-turbo-dev libwebp-dev libssl-dev libmicrohttpd-dev \
     libuv1-dev libsqlite3-dev
-TEST_DEBIAN_PACKAGES := libcmocka-dev libcurl4-openssl-dev curl file git openssl unzip
+TEST_DEBIAN_PACKAGES := libcmocka-dev libcurl4-openssl-dev curl file openssl unzip
 LINT_DEBIAN_PACKAGES :=
 BENCH_DEBIAN_PACKAGES :=
 TEST_HELPERS := # files that the test programs need, made in each build
@@ -76,10 +75,11 @@ $(BUILD)/objects/%.o: %.cpp
 	@mkdir -p $(@D)
 	$(call compile,$(CXX),$(CXX_FLAGS) $(CPPFLAGS) $(CXXFLAGS) $(FILE_FLAGS))
 
-$(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
-$(TEST_SUPPORT): $(call objects,$(call sources,tests/support))
+# The folders are listed too, so that a source that is moved or deleted leaves its archive.
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES)) $(sort $(dir $(LIBRARY_SOURCES)))
+$(TEST_SUPPORT): $(call objects,$(call sources,tests/support)) tests/support/
 $(LIBRARY) $(TEST_SUPPORT):
-	@rm -f $@ && $(AR) qcsT $@ $^
+	@rm -f $@ && $(AR) qcsT $@ $(filter %.o,$^)
 
 $(BUILD)/frustumd: $(call objects,server/main.c) $(LIBRARY)
 	$(LINK) $^ $(DAEMON_LIBS)
@@ -87,7 +87,7 @@ $(BUILD)/frustumd: $(call objects,server/main.c) $(LIBRARY)
 $(BUILD)/frustum: $(call objects,server/worker/main.c) $(LIBRARY)
 	$(LINK) $^ $(WORKER_LIBS)
 
-$(BUILD)/tests/%_test: $(BUILD)/objects/tests/%_test.o $(TEST_SUPPORT) $(LIBRARY)
+$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(TEST_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(TEST_LIBS)
 

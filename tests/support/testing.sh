@@ -50,9 +50,10 @@ daemon_url() {
 
 # Runs each function whose name begins with test_, in a folder of its own.
 run_tests() {
-    for name in $(compgen -A function test_); do
-        mkdir "$scratch/$name" && cd "$scratch/$name"
-        "$name"
-        echo "[       OK ] ${name#test_}"
+    for running_test in $(compgen -A function test_); do
+        mkdir "$scratch/$running_test"
+        cd "$scratch/$running_test"
+        "$running_test"
+        echo "[       OK ] ${running_test#test_}"
     done
 }

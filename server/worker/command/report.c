@@ -21,16 +21,20 @@ void report_line(const char *format, ...) {
 
 void report_error(const char *subject, const Error *error) {
     char place[sizeof error->pointer + 2] = "";
-    if (error->line)
+    const char *detail = error->detail;
+    if (error->line) {
+        /* The line goes where editors look for it, and need not stand twice. */
+        int length = snprintf(place, sizeof place, "Line %" PRIu64 ": ", error->line);
+        detail += strncmp(detail, place, length) == 0 ? length : 0;
         snprintf(place, sizeof place, ":%" PRIu64, error->line);
-    else if (error->byte)
+    } else if (error->byte)
         snprintf(place, sizeof place, ": byte %" PRIu64, error->byte);
     else if (*error->pointer)
         snprintf(place, sizeof place, ": %s", error->pointer);
     bool is_other_file =
         *error->file && (!subject || strcmp(path_base_name(subject), error->file) != 0);
     report_line("frustum%s%s%s%s%s: %s [%s]", subject ? ": " : "", subject ? subject : "",
-                is_other_file ? ": " : "", is_other_file ? error->file : "", place, error->detail,
+                is_other_file ? ": " : "", is_other_file ? error->file : "", place, detail,
                 ERROR_KINDS[error->code].code);
 }
 

@@ -1,0 +1,28 @@
+# Nodes that keep models and jobs in a NATS JetStream that you run. Name the image in ../node, then:
+#   kubectl create secret generic frustum --from-literal=api-key=$(openssl rand -hex 32) \
+#       --from-literal=nats-url=nats://USER:PASSWORD@nats:4222
+#   kubectl apply -k docker/kubernetes/cluster
+resources: [../node]
+patches:
+  - patch: |
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: frustum}
+      spec:
+        replicas: 3
+        strategy: {type: RollingUpdate}
+        template:
+          spec:
+            containers:
+              - name: frustum
+                env:
+                  - name: FRUSTUM_NATS
+                    valueFrom:
+                      secretKeyRef: {name: frustum, key: nats-url}
+            volumes:
+              - {name: data, persistentVolumeClaim: null, emptyDir: {}}
+  - patch: |
+      $patch: delete
+      apiVersion: v1
+      kind: PersistentVolumeClaim
+      metadata: {name: frustum}
