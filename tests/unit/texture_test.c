@@ -239,7 +239,7 @@ static void heights_keep_every_bit(void **state) {
                  ERROR_MALFORMED, "hills.png");
 }
 
-/* The upper half is `upper`, and the lower half black. */
+/* The upper half is `upper`, and the lower half black, but for a patch of noise at the left. */
 static Bytes write_jpeg(Context *context, J_COLOR_SPACE space, uint32_t upper,
                         bool is_progressive) {
     enum { WIDTH = 96, HEIGHT = 64 };
@@ -260,7 +260,7 @@ static Bytes write_jpeg(Context *context, J_COLOR_SPACE space, uint32_t upper,
     for (int y = 0; y < HEIGHT; y++) {
         uint32_t row[WIDTH];
         for (int x = 0; x < WIDTH; x++)
-            row[x] = y < HEIGHT / 2 ? upper : 0;
+            row[x] = y < HEIGHT / 2 ? upper : x < 16 ? sample_at(x, y, 0, 0xFFFFFF) : 0;
         jpeg_write_scanlines(&jpeg, (JSAMPROW[]){(JSAMPROW)row}, 1);
     }
     jpeg_finish_compress(&jpeg);
@@ -283,6 +283,22 @@ static void jpeg_decodes_in_every_form_and_size(void **state) {
             assert_texel(level.texels[0], FORMS[i / 2].seen, 2);
             assert_texel(level.texels[level.width * level.height - 1], RGBA(0, 0, 0, 255), 2);
         }
+    }
+}
+
+static void skipping_progressive_scans_hardly_changes_a_reduced_jpeg(void **state) {
+    Bytes baseline = write_jpeg(*state, JCS_EXT_RGBX, 0, false),
+          progressive = write_jpeg(*state, JCS_EXT_RGBX, 0, true);
+    for (unsigned reduction = 0; reduction <= MAX_TEXTURE_REDUCTION; reduction++) {
+        MipLevel wanted = top_level(*state, baseline, reduction),
+                 found = top_level(*state, progressive, reduction);
+        size_t size = sizeof(uint32_t) * wanted.width * wanted.height;
+        double squares = 0;
+        for (size_t i = 0; i < size; i++)
+            squares +=
+                pow(((const uint8_t *)found.texels)[i] - ((const uint8_t *)wanted.texels)[i], 2);
+        /* The full size needs every scan, and an eighth of it none that is skipped. */
+        assert_near(sqrt(squares / size), 0, reduction % 3 ? 1 : 0);
     }
 }
 
@@ -356,6 +372,7 @@ int main(void) {
         CONTEXT_TEST(a_reduced_png_is_never_held_whole),
         CONTEXT_TEST(heights_keep_every_bit),
         CONTEXT_TEST(jpeg_decodes_in_every_form_and_size),
+        CONTEXT_TEST(skipping_progressive_scans_hardly_changes_a_reduced_jpeg),
         CONTEXT_TEST(other_formats_decode),
         CONTEXT_TEST(a_cut_off_image_is_left_out_with_a_warning),
         CONTEXT_TEST(limits_hold),

@@ -25,6 +25,7 @@ typedef struct {
     struct jvirt_barray_control coefficients[MAX_COMPONENTS];
     size_t coefficient_arrays;
     uint32_t *row;
+    bool is_skipping; /* a scan, so that lost data is expected */
 } JpegReader;
 
 /* Runs once the header is read. libjpeg may jump out of it. */
@@ -38,7 +39,8 @@ static _Noreturn void jump_out(j_common_ptr jpeg) {
 static void judge_message(j_common_ptr jpeg, int level) {
     (void)level;
     int code = jpeg->err->msg_code;
-    if (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC)
+    if (!((JpegReader *)jpeg)->is_skipping &&
+        (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
         jump_out(jpeg);
 }
 
@@ -114,10 +116,57 @@ static void rgb_from_cmyk(uint8_t *pixel, size_t count) {
     }
 }
 
-static bool read_scans(j_decompress_ptr jpeg) {
-    while (jpeg_consume_input(jpeg) != JPEG_REACHED_EOI)
+/* Whether the bits that a progressive image still owes this component could hardly change it at
+ * the reduced size. The frequencies that fit in that size count, each with an eighth of its value.
+ */
+static bool is_settled(j_decompress_ptr jpeg, const jpeg_component_info *component) {
+    static const uint8_t ZIGZAG_POSITIONS[4][4] = {
+        {0, 1, 5, 6}, {2, 4, 7, 13}, {3, 8, 12, 17}, {9, 11, 18, 24}};
+    static const double MEAN_SQUARE_ERROR_LIMIT = 0.5; /* in 8-bit codes */
+    int side = component->DCT_scaled_size;
+    if (side > 4 || !component->quant_table)
+        return false;
+    double mean_square_error = 0;
+    for (int i = 1; i < side * side; i++) {
+        int owed_bits =
+            jpeg->coef_bits[component->component_index][ZIGZAG_POSITIONS[i / side][i % side]];
+        if (owed_bits < 0)
+            return false;
+        double greatest = ((1 << owed_bits) - 1) *
+                          component->quant_table->quantval[i / side * DCTSIZE + i % side] / 8.0;
+        mean_square_error += greatest * greatest / 2;
+    }
+    return mean_square_error <= MEAN_SQUARE_ERROR_LIMIT;
+}
+
+/* Moves to the marker that ends the scan, which libjpeg then finds empty. */
+static void skip_scan(struct jpeg_source_mgr *source) {
+    const uint8_t *at = source->next_input_byte, *end = at + source->bytes_in_buffer;
+    while ((at = memchr(at, 0xFF, end - at)) && at + 1 < end && at[1] == 0)
+        at += 2;
+    source->next_input_byte = at ? at : end;
+    source->bytes_in_buffer = end - source->next_input_byte;
+}
+
+/* Most of a progressive file is fine detail, which a reduced image does without. */
+static bool read_scans(JpegReader *reader) {
+    j_decompress_ptr jpeg = &reader->jpeg;
+    bool is_done[MAX_COMPONENTS] = {false};
+    for (int event; (event = jpeg_consume_input(jpeg)) != JPEG_REACHED_EOI;) {
         if (jpeg->input_scan_number > MAX_SCANS)
             return false;
+        if (!jpeg->progressive_mode)
+            continue;
+        const jpeg_component_info *component = jpeg->cur_comp_info[0];
+        if (event == JPEG_SCAN_COMPLETED && !is_done[component->component_index])
+            is_done[component->component_index] = is_settled(jpeg, component);
+        if (event == JPEG_REACHED_SOS) {
+            reader->is_skipping = jpeg->Ss > 0 && is_done[component->component_index] &&
+                                  !jpeg->restart_interval && !jpeg->arith_code;
+            if (reader->is_skipping)
+                skip_scan(jpeg->src);
+        }
+    }
     return jpeg_start_output(jpeg, jpeg->input_scan_number);
 }
 
@@ -133,9 +182,10 @@ static bool read_texels(JpegReader *reader, void *state) {
         halvings--;
     jpeg->scale_num = 1;
     jpeg->scale_denom = 1U << halvings;
+    jpeg->do_block_smoothing = FALSE;
     jpeg->buffered_image = jpeg_has_multiple_scans(jpeg);
     jpeg_start_decompress(jpeg);
-    if (jpeg->buffered_image && !read_scans(jpeg))
+    if (jpeg->buffered_image && !read_scans(reader))
         return false;
 
     reader->row = NEW(reader->context, uint32_t, jpeg->output_width);

@@ -1,7 +1,7 @@
 /* PNG through libpng. Gamma and colour profiles are ignored, as glTF demands. */
 #include <png.h>
 
-#include "renderer/image/decoders/decoder.h"
+#include "renderer/image/decoders/png_truecolor.h"
 #include "renderer/image/grey_image.h"
 
 typedef struct {
@@ -81,16 +81,27 @@ typedef struct {
     uint32_t *texels; /* one row, or all of an interlaced image */
 } TexelReading;
 
+static bool is_plain_truecolor(const PngReader *reader) {
+    int type = reader->header.has_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB;
+    return png_get_color_type(reader->png, reader->info) == type &&
+           png_get_bit_depth(reader->png, reader->info) == 8;
+}
+
 static bool read_texels(PngReader *reader, void *state) {
     TexelReading *reading = state;
     Decoding *decoding = reading->decoding;
     uint32_t width = reader->header.width, height = reader->header.height;
+    bool is_interlaced = png_get_interlace_type(reader->png, reader->info) != PNG_INTERLACE_NONE;
+    if (!is_interlaced && is_plain_truecolor(reader)) {
+        enum { CHUNK_HEADER = 8 }; /* of the first IDAT, which libpng has taken */
+        Bytes chunks = {reader->unread.data - CHUNK_HEADER, reader->unread.size + CHUNK_HEADER};
+        return png_decode_truecolor(decoding, reader->header, chunks);
+    }
+
     png_set_expand(reader->png);
     png_set_scale_16(reader->png);
     png_set_gray_to_rgb(reader->png);
     png_set_add_alpha(reader->png, 0xFF, PNG_FILLER_AFTER);
-
-    bool is_interlaced = png_get_interlace_type(reader->png, reader->info) != PNG_INTERLACE_NONE;
     reading->texels =
         NEW(decoding->context, uint32_t, (size_t)width * (is_interlaced ? height : 1));
     if (!reading->texels)
