@@ -103,14 +103,14 @@ KERNEL_INLINE Floats lanes_keep(Ints mask, Floats value) {
     return (Floats)(mask & (Ints)value);
 }
 
-/* Lane i of the mask as bit i. */
+/* The sign of lane i as bit i. */
 KERNEL_INLINE unsigned mask_bits(Ints mask) {
 #if LANES == 16
     return _mm512_movepi32_mask((__m512i)mask);
 #elif defined(X86)
     return (unsigned)X86(movemask_ps)((Floats)mask);
 #else
-    return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);
+    return (mask[0] < 0) | (mask[1] < 0) << 1 | (mask[2] < 0) << 2 | (mask[3] < 0) << 3;
 #endif
 }
 

@@ -123,6 +123,7 @@ static bool project_triangles(const Group *group) {
         points[i] = divide(corners[i], &inside);
     }
     Pieces pieces = snap_triangles(&group->projector, points, inside);
+    drop_empty_specks(group->projector.frame, &pieces);
     Ints crossing = group->lanes & ~inside;
     unsigned to_clip =
         mask_bits(crossing) ? lanes_worth_clipping(&group->projector, corners, 3, crossing) : 0;

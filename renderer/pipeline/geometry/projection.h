@@ -3,6 +3,8 @@
 
 #include "renderer/pipeline/geometry/vertices.h"
 
+enum { PREFETCH_BYTES = 2048 };
+
 /* Where pieces go. */
 typedef struct {
     const Frame *frame;
@@ -63,6 +65,59 @@ KERNEL_INLINE void locate_pieces(const Projector *projector, Pieces *pieces, Int
         (Ints)((Words)(left >> TILE_SHIFT) | (Words)(right >> TILE_SHIFT) << 8 | rows << 16);
 }
 
+/* An edge function in steps, a x + b y + c, which is not negative on the inside. */
+typedef struct {
+    Ints a, b, c;
+} Edge;
+
+/* From corner i to the next, with x and y counted from a given step. `c` wraps if that is far away.
+ * A corner is so many steps and some units, and the units' part may be rounded down, since the rest
+ * of the function is a whole number. A sample on the edge belongs to a top or left one. */
+KERNEL_INLINE Edge edge_from(const Pieces *pieces, int i, Ints origin_x, Ints origin_y) {
+    Words x = (Words)pieces->x[i], y = (Words)pieces->y[i];
+    Words a = y - (Words)pieces->y[(i + 1) % 3], b = (Words)pieces->x[(i + 1) % 3] - x;
+    const unsigned units = (1 << STEP_SHIFT) - 1;
+    Ints is_top_or_left = ((Ints)a > 0) | ((a == 0) & ((Ints)b > 0));
+    Ints remainder =
+        (Ints)((Words)~is_top_or_left - a * (x & units) - b * (y & units)) >> STEP_SHIFT;
+    Words dx = (Words)(origin_x - ((Ints)x >> STEP_SHIFT)),
+          dy = (Words)(origin_y - ((Ints)y >> STEP_SHIFT));
+    return (Edge){(Ints)a, (Ints)b, (Ints)(a * dx + b * dy + (Words)remainder)};
+}
+
+/* Tries each triangle that fits within 4 x 4 cells on their samples, and drops it if it has none.
+ * In a dense mesh that is most of them. It is exact, so it need only be done where it pays. */
+KERNEL_INLINE void drop_empty_specks(const Frame *frame, Pieces *pieces) {
+    Ints left = first_step(pieces->x) >> 2, top = first_step(pieces->y) >> 2;
+    Ints cells = ints_max((last_step(pieces->x) >> 2) - left, (last_step(pieces->y) >> 2) - top);
+    unsigned specks = pieces->kept & mask_bits(cells < 4);
+    if (__builtin_popcount(specks) < LANES / 2)
+        return;
+    /* In a turned grid, a sample's x within its cell depends only on the row, and y on the column.
+     */
+    const SamplePattern *pattern = frame->pattern;
+    int period = (1 << frame->cell_shift) - 1;
+    Words by_column[3][4], by_row[3][4];
+    UNROLLED for (int i = 0; i < 3; i++) {
+        Edge edge = edge_from(pieces, i, left * 4, top * 4);
+        UNROLLED for (int cell = 0; cell < 4; cell++) {
+            Ints x = pattern->first_x - pattern->turn * ((top + cell) & period);
+            Ints y = pattern->first_y + pattern->turn * ((left + cell) & period);
+            by_column[i][cell] = (Words)edge.a * (4U * cell) + (Words)edge.b * (Words)y;
+            by_row[i][cell] =
+                (Words)edge.b * (4U * cell) + (Words)edge.a * (Words)x + (Words)edge.c;
+        }
+    }
+    Words all_miss = ~(Words){0};
+    UNROLLED for (int cell = 0; cell < 16; cell++) {
+        int column = cell % 4, row = cell / 4;
+        all_miss &= (by_column[0][column] + by_row[0][row]) |
+                    (by_column[1][column] + by_row[1][row]) |
+                    (by_column[2][column] + by_row[2][row]);
+    }
+    pieces->kept &= ~(specks & mask_bits((Ints)all_miss));
+}
+
 /* Snaps triangles, culls them by their facing, and turns the rest clockwise. */
 KERNEL_INLINE Pieces snap_triangles(const Projector *projector, const Triples corners[3],
                                     Ints lanes) {
@@ -102,6 +157,10 @@ KERNEL_INLINE bool append_pieces(const Projector *projector, const Pieces *piece
         rows[i][2] = lanes_select(is_level, floats_of(0.5F), pieces->z[i]);
         rows[i][3] = (Floats)extras[i];
         transpose_quads(rows[i]);
+    }
+    UNROLLED for (size_t ahead = 0; ahead < LANES * sizeof(Piece); ahead += 64) {
+        __builtin_prefetch(
+            (char *)(batch->pieces.items + batch->pieces.count) + PREFETCH_BYTES + ahead, 1);
     }
     /* Every lane is written, and only a kept one moves the end, so that nothing is predicted. */
     Quad *end = (Quad *)(batch->pieces.items + batch->pieces.count);

@@ -27,18 +27,16 @@ typedef struct {
     Floats z[BLOCK_VECTORS];
 } BlockValues;
 
-/* c at the tile's centre, where no step is further than 2^8 away: a value beyond 2^30 has the same
- * sign all over the tile, and so has that limit. A vertex is q steps and r units, and the r part
- * may be rounded down, since the rest of the function is a whole number of steps. */
-KERNEL_INLINE Ints edge_at_center(Ints a, Ints b, Ints x, Ints y, int center_x, int center_y) {
-    const int units = (1 << STEP_SHIFT) - 1;
-    Ints is_top_or_left = (a > 0) | ((a == 0) & (b > 0));
-    Ints remainder = (~is_top_or_left - a * (x & units) - b * (y & units)) >> STEP_SHIFT;
-    Ints dx = center_x - (x >> STEP_SHIFT), dy = center_y - (y >> STEP_SHIFT);
-    Ints exact = (Ints)((Words)a * (Words)dx + (Words)b * (Words)dy + (Words)remainder);
-    Floats rough = to_floats(a) * to_floats(dx) + to_floats(b) * to_floats(dy);
-    Ints limited = ints_min(ints_max(exact, ints_of(-(1 << 30))), ints_of(1 << 30));
-    return ints_select(lanes_abs(rough) < 0x1.8p30F, limited, ((Ints)rough & INT32_MIN) | 1 << 30);
+/* From the tile's centre, where no step is further than 2^8 away: a `c` beyond 2^30 has the same
+ * sign all over the tile, and so has that limit. */
+KERNEL_INLINE Edge edge_from_center(const Pieces *pieces, int i, int center_x, int center_y) {
+    Edge edge = edge_from(pieces, i, ints_of(center_x), ints_of(center_y));
+    Floats rough = to_floats(edge.a) * to_floats(center_x - (pieces->x[i] >> STEP_SHIFT)) +
+                   to_floats(edge.b) * to_floats(center_y - (pieces->y[i] >> STEP_SHIFT));
+    Ints limited = ints_min(ints_max(edge.c, ints_of(-(1 << 30))), ints_of(1 << 30));
+    edge.c =
+        ints_select(lanes_abs(rough) < 0x1.8p30F, limited, ((Ints)rough & INT32_MIN) | 1 << 30);
+    return edge;
 }
 
 KERNEL_INLINE void set_up_depth(const Frame *frame, const Pieces *pieces, Ints is_face, Ints x,
@@ -89,9 +87,8 @@ static void set_up(const TileView *view, const Piece *all, const uint32_t *binne
     const int half = TILE_STEPS / 2;
     Ints misses = {0};
     UNROLLED for (int i = 0; i < 3; i++) {
-        Ints a = pieces.y[i] - pieces.y[(i + 1) % 3], b = pieces.x[(i + 1) % 3] - pieces.x[i];
-        Ints c = edge_at_center(a, b, pieces.x[i], pieces.y[i], tile_x + half, tile_y + half);
-        c += a * (left - half) + b * (top - half);
+        Edge edge = edge_from_center(&pieces, i, tile_x + half, tile_y + half);
+        Ints a = edge.a, b = edge.b, c = edge.c + a * (left - half) + b * (top - half);
         misses |= (Ints)((Words)c + (Words)ints_max(a * width, ints_of(0)) +
                          (Words)ints_max(b * height, ints_of(0)));
         setups->a[i] = a;
@@ -263,6 +260,8 @@ KERNEL_INLINE bool draw_pieces(const TileView *view, const Piece *all, const uin
         offsets.float_y[i] = to_floats((Ints)offsets.y[i]);
     }
     for (size_t done = 0; done < count; done += LANES) {
+        for (size_t ahead = done + 32; ahead < MIN(done + 32 + LANES, count); ahead++)
+            __builtin_prefetch(&all[binned[ahead]].x1);
         Setups setups;
         set_up(view, all, binned + done, (int)MIN(count - done, LANES), &setups);
         for (unsigned lanes = setups.triangles | setups.points; lanes;) {

@@ -35,6 +35,8 @@ enum {
 /* Where a block's samples are, in steps. Those of one pixel follow each other. */
 typedef struct {
     int32_t x[BLOCK_SAMPLES], y[BLOCK_SAMPLES];
+    int first_x, first_y,
+        turn;  /* the first cell's; x falls by `turn` a row, y rises by it a column */
     int phase; /* units from the picture's corner to the lattice */
 } SamplePattern;
 
