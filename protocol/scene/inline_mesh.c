@@ -140,11 +140,21 @@ static bool read_surfaces(const Value *object, Mesh *mesh) {
     return surfaces != NULL;
 }
 
+/* So that a warning counts polygons from 0, as the scene does. */
+static bool number_polygons(Context *context, Mesh *mesh) {
+    uint32_t *numbers = NEW(context, uint32_t, mesh->polygon_count);
+    for (uint32_t i = 0; numbers && i < mesh->polygon_count; i++)
+        numbers[i] = i;
+    mesh->polygon_numbers = numbers;
+    return numbers != NULL;
+}
+
 bool read_inline_mesh(Value object, bool exact, Mesh *mesh) {
     return expect_object(&object, NAMES("vertices", "polygons", "lines", "points", "colors",
                                         "normals", "surfaces")) &&
            read_vertices(&object, exact, mesh) && read_polygons(&object, mesh) &&
            read_lines(&object, mesh) && read_points(&object, mesh) &&
            read_vertex_colors(&object, mesh) && read_normals(&object, mesh) &&
-           read_surfaces(&object, mesh) && mesh_finish(object.context, mesh);
+           read_surfaces(&object, mesh) && number_polygons(object.context, mesh) &&
+           mesh_finish(object.context, mesh);
 }

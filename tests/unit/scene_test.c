@@ -192,6 +192,7 @@ static void an_inline_mesh_keeps_what_was_typed(void **state) {
     assert_memory_equal(mesh->lines, ((uint32_t[]){0, 1, 1, 2}), 16);
     assert_int_equal(mesh->point_count, 1);
     assert_int_equal(mesh->surfaces[0], 7);
+    assert_int_equal(mesh->polygon_numbers[0], 0);
     assert_near(mesh->colors.values[10], 0.214041, 1e-6);
     assert_null(mesh->normals.values);
     /* The instance's material would hide the colours. */
