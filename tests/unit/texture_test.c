@@ -286,19 +286,14 @@ static void jpeg_decodes_in_every_form_and_size(void **state) {
     }
 }
 
-static void skipping_progressive_scans_hardly_changes_a_reduced_jpeg(void **state) {
+static void progressive_jpeg_gives_the_texels_of_baseline(void **state) {
     Bytes baseline = write_jpeg(*state, JCS_EXT_RGBX, 0, false),
           progressive = write_jpeg(*state, JCS_EXT_RGBX, 0, true);
     for (unsigned reduction = 0; reduction <= MAX_TEXTURE_REDUCTION; reduction++) {
         MipLevel wanted = top_level(*state, baseline, reduction),
                  found = top_level(*state, progressive, reduction);
-        size_t size = sizeof(uint32_t) * wanted.width * wanted.height;
-        double squares = 0;
-        for (size_t i = 0; i < size; i++)
-            squares +=
-                pow(((const uint8_t *)found.texels)[i] - ((const uint8_t *)wanted.texels)[i], 2);
-        /* The full size needs every scan, and an eighth of it none that is skipped. */
-        assert_near(sqrt(squares / size), 0, reduction % 3 ? 1 : 0);
+        assert_memory_equal(found.texels, wanted.texels,
+                            sizeof(uint32_t) * wanted.width * wanted.height);
     }
 }
 
@@ -372,7 +367,7 @@ int main(void) {
         CONTEXT_TEST(a_reduced_png_is_never_held_whole),
         CONTEXT_TEST(heights_keep_every_bit),
         CONTEXT_TEST(jpeg_decodes_in_every_form_and_size),
-        CONTEXT_TEST(skipping_progressive_scans_hardly_changes_a_reduced_jpeg),
+        CONTEXT_TEST(progressive_jpeg_gives_the_texels_of_baseline),
         CONTEXT_TEST(other_formats_decode),
         CONTEXT_TEST(a_cut_off_image_is_left_out_with_a_warning),
         CONTEXT_TEST(limits_hold),

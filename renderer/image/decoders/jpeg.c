@@ -116,56 +116,34 @@ static void rgb_from_cmyk(uint8_t *pixel, size_t count) {
     }
 }
 
-/* Whether the bits that a progressive image still owes this component could hardly change it at
- * the reduced size. The frequencies that fit in that size count, each with an eighth of its value.
- */
-static bool is_settled(j_decompress_ptr jpeg, const jpeg_component_info *component) {
-    static const uint8_t ZIGZAG_POSITIONS[4][4] = {
-        {0, 1, 5, 6}, {2, 4, 7, 13}, {3, 8, 12, 17}, {9, 11, 18, 24}};
-    static const double MEAN_SQUARE_ERROR_LIMIT = 0.5; /* in 8-bit codes */
-    int side = component->DCT_scaled_size;
-    if (side > 4 || !component->quant_table)
-        return false;
-    double mean_square_error = 0;
-    for (int i = 1; i < side * side; i++) {
-        int owed_bits =
-            jpeg->coef_bits[component->component_index][ZIGZAG_POSITIONS[i / side][i % side]];
-        if (owed_bits < 0)
-            return false;
-        double greatest = ((1 << owed_bits) - 1) *
-                          component->quant_table->quantval[i / side * DCTSIZE + i % side] / 8.0;
-        mean_square_error += greatest * greatest / 2;
-    }
-    return mean_square_error <= MEAN_SQUARE_ERROR_LIMIT;
-}
-
-/* Moves to the marker that ends the scan, which libjpeg then finds empty. */
-static void skip_scan(struct jpeg_source_mgr *source) {
+/* Moves to the marker that ends the scan. libjpeg then passes quickly over its blocks. */
+static void skip_scan(JpegReader *reader) {
+    struct jpeg_source_mgr *source = reader->jpeg.src;
     const uint8_t *at = source->next_input_byte, *end = at + source->bytes_in_buffer;
     while ((at = memchr(at, 0xFF, end - at)) && at + 1 < end && at[1] == 0)
         at += 2;
     source->next_input_byte = at ? at : end;
     source->bytes_in_buffer = end - source->next_input_byte;
+
+    reader->is_skipping = true;
+    while (jpeg_consume_input(&reader->jpeg) == JPEG_ROW_COMPLETED)
+        continue;
+    reader->is_skipping = false;
 }
 
-/* Most of a progressive file is fine detail, which a reduced image does without. */
+/* Most of a progressive file is detail within blocks, which is lost once a block is one texel. */
+static bool is_needless_scan(j_decompress_ptr jpeg) {
+    return jpeg->progressive_mode && jpeg->Ss > 0 && jpeg->cur_comp_info[0]->DCT_scaled_size == 1 &&
+           !jpeg->restart_interval && !jpeg->arith_code;
+}
+
 static bool read_scans(JpegReader *reader) {
     j_decompress_ptr jpeg = &reader->jpeg;
-    bool is_done[MAX_COMPONENTS] = {false};
     for (int event; (event = jpeg_consume_input(jpeg)) != JPEG_REACHED_EOI;) {
         if (jpeg->input_scan_number > MAX_SCANS)
             return false;
-        if (!jpeg->progressive_mode)
-            continue;
-        const jpeg_component_info *component = jpeg->cur_comp_info[0];
-        if (event == JPEG_SCAN_COMPLETED && !is_done[component->component_index])
-            is_done[component->component_index] = is_settled(jpeg, component);
-        if (event == JPEG_REACHED_SOS) {
-            reader->is_skipping = jpeg->Ss > 0 && is_done[component->component_index] &&
-                                  !jpeg->restart_interval && !jpeg->arith_code;
-            if (reader->is_skipping)
-                skip_scan(jpeg->src);
-        }
+        if (event == JPEG_REACHED_SOS && is_needless_scan(jpeg))
+            skip_scan(reader);
     }
     return jpeg_start_output(jpeg, jpeg->input_scan_number);
 }
