@@ -109,43 +109,42 @@ static bool digits_fit(const uint8_t *at, size_t count) {
     return count <= MAX_DIGITS;
 }
 
-static inline const uint8_t *parse_unsigned(const uint8_t *first, const uint8_t *end,
-                                            double *size) {
-    uint64_t digits = 0;
-    const uint8_t *at = take_few_digits(first, end, &digits);
-    size_t count = at - first;
-    int64_t power = 0;
-    if (at < end && *at == '.') {
-        const uint8_t *fraction = at + 1;
-        at = take_many_digits(fraction, end, &digits);
-        count += at - fraction;
-        power = fraction - at;
-    }
-    if (count == 0)
-        return parse_not_finite(first, end, size);
-    if (at < end && (*at | 0x20) == 'e') {
-        int64_t exponent = 0;
-        const uint8_t *stop = number_parse_any_integer(at + 1, end, &exponent);
-        at = stop ? stop : at;
-        power += MAX(MIN(exponent, INT32_MAX), INT32_MIN);
-    } else if (at < end && *at == '#') {
-        const uint8_t *stop = parse_not_finite(first, end, size);
-        if (stop)
-            return stop;
-    }
+/* The value is digits * 10^power. */
+typedef struct {
+    uint64_t digits;
+    size_t digit_count;
+    int64_t power;
+} Decimal;
 
-    if (!digits_fit(first, count))
-        return parse_with_strtod(first, at, size);
-    /* Both operands are exact, so the one operation rounds correctly. */
-    if (digits <= 1ULL << 53 && power <= 0 && power >= -MAX_EXACT_POWER)
-        *size = (double)(int64_t)digits / POWERS_OF_TEN[-power];
-    else if (digits <= 1ULL << 53 && power > 0 && power <= MAX_EXACT_POWER)
-        *size = (double)(int64_t)digits * POWERS_OF_TEN[power];
-    else if (digits != 0 && power <= 0 && power >= -MAX_WIDE_POWER)
-        *size = divide_wide(digits, (unsigned)-power);
-    else
-        return parse_with_strtod(first, at, size);
-    return at;
+/* An "e" without digits is no part of the number. */
+static inline const uint8_t *take_exponent(const uint8_t *mark, const uint8_t *end,
+                                           int64_t *power) {
+    const uint8_t *at = mark + 1;
+    bool is_negative = at < end && *at == '-';
+    at += at < end && (is_negative | (*at == '+'));
+    const uint8_t *first = at;
+    int64_t size = 0;
+    for (; at < end && is_digit(*at); at++)
+        size = MIN(size * 10 + (*at - '0'), INT32_MAX);
+    *power += is_negative ? -size : size;
+    return at > first ? at : mark;
+}
+
+/* Takes what the common case leaves: many digits, large exponents, and no digits at all. */
+__attribute__((noinline)) static const uint8_t *convert_rare(const uint8_t *first,
+                                                             const uint8_t *stop,
+                                                             const uint8_t *end, Decimal decimal,
+                                                             double *size) {
+    if (decimal.digit_count == 0 || (stop < end && *stop == '#')) {
+        const uint8_t *word_end = parse_not_finite(first, end, size);
+        if (word_end || decimal.digit_count == 0)
+            return word_end;
+    }
+    if (!digits_fit(first, decimal.digit_count) || decimal.digits == 0 || decimal.power > 0 ||
+        decimal.power < -MAX_WIDE_POWER)
+        return parse_with_strtod(first, stop, size);
+    *size = divide_wide(decimal.digits, (unsigned)-decimal.power);
+    return stop;
 }
 
 const uint8_t *number_parse_double(const uint8_t *at, const uint8_t *end, double *value) {
@@ -154,8 +153,30 @@ const uint8_t *number_parse_double(const uint8_t *at, const uint8_t *end, double
     /* Signs come at random, so a branch on them would be mispredicted. */
     static const double SIGNS[] = {1, -1};
     bool is_negative = *at == '-';
-    double size = 0;
-    at = parse_unsigned(at + (is_negative | (*at == '+')), end, &size);
-    *value = size * SIGNS[is_negative];
+    const uint8_t *first = at + (is_negative | (*at == '+'));
+    Decimal decimal = {0};
+    at = take_few_digits(first, end, &decimal.digits);
+    decimal.digit_count = at - first;
+    if (at < end && *at == '.') {
+        const uint8_t *fraction = at + 1;
+        at = take_many_digits(fraction, end, &decimal.digits);
+        decimal.digit_count += at - fraction;
+        decimal.power = fraction - at;
+    }
+    uint8_t next = at < end ? *at : 0;
+    if ((next | 0x20) == 'e')
+        at = take_exponent(at, end, &decimal.power);
+
+    if (decimal.digit_count - 1 >= MAX_DIGITS || decimal.digits > 1ULL << 53 ||
+        llabs(decimal.power) > MAX_EXACT_POWER || next == '#') {
+        double size = 0;
+        at = convert_rare(first, at, end, decimal, &size);
+        *value = size * SIGNS[is_negative];
+        return at;
+    }
+    /* Both operands are exact, so the one operation rounds correctly. */
+    double digits = (double)(int64_t)decimal.digits * SIGNS[is_negative];
+    *value = decimal.power > 0 ? digits * POWERS_OF_TEN[decimal.power]
+                               : digits / POWERS_OF_TEN[-decimal.power];
     return at;
 }

@@ -38,8 +38,12 @@ static inline const uint8_t *number_parse_integer(const uint8_t *at, const uint8
                                                   int64_t *value) {
     uint64_t digits = 0;
     unsigned count = end - at >= 8 ? number_scan_eight(at, &digits) : 0;
-    if (count == 0 || count == 8)
-        return number_parse_any_integer(at, end, value);
-    *value = (int64_t)digits;
-    return at + count;
+    if (count > 0 && count < 8) {
+        *value = (int64_t)digits;
+        return at + count;
+    }
+    int64_t any; /* so that the caller's variable can stay in a register */
+    at = number_parse_any_integer(at, end, &any);
+    *value = any;
+    return at;
 }

@@ -82,29 +82,29 @@ static bool has_decimal_comma(Bytes word) {
     return false;
 }
 
-void text_report_unexpected(const Text *text, const char *wanted) {
-    Text rest = *text;
+void text_report_unexpected(Text text, const char *wanted) {
+    Text rest = text;
     Bytes word = text_word(&rest);
     int length = (int)MIN(word.size, MAX_QUOTED);
     const char *quoted = (const char *)word.data;
     if (has_decimal_comma(word))
-        text_report(text, ERROR_MALFORMED,
+        text_report(&text, ERROR_MALFORMED,
                     "\"%.*s\" has a decimal comma. Export the file again with a point as the "
                     "decimal separator.",
                     length, quoted);
     else if (rest.at == rest.end && word.size)
-        text_report(text, ERROR_TRUNCATED,
+        text_report(&text, ERROR_TRUNCATED,
                     "the file ends with \"%.*s\" where %s should be. Send the whole file.", length,
                     quoted, wanted);
     else if (rest.at == rest.end)
-        text_report(text, ERROR_TRUNCATED, "the file ends where %s should be. Send the whole file.",
-                    wanted);
+        text_report(&text, ERROR_TRUNCATED,
+                    "the file ends where %s should be. Send the whole file.", wanted);
     else if (word.size)
-        text_report(text, ERROR_MALFORMED,
+        text_report(&text, ERROR_MALFORMED,
                     "expected %s, but found \"%.*s\". Correct the line, or export the file again.",
                     wanted, length, quoted);
     else
-        text_report(text, ERROR_MALFORMED,
+        text_report(&text, ERROR_MALFORMED,
                     "expected %s, but the line ends. Correct the line, or export the file again.",
                     wanted);
 }

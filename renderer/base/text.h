@@ -41,11 +41,11 @@ Place text_place(const Text *text);
 PRINTF_LIKE(3) void text_report(const Text *text, ErrorCode code, const char *format, ...);
 /* Reports that the word at the cursor is not `wanted`, such as "a number". It names a decimal
  * comma, and the code is `truncated` if the text ends there. */
-void text_report_unexpected(const Text *text, const char *wanted);
+void text_report_unexpected(Text text, const char *wanted);
 
 /* Both are false, so that a caller can return them. */
 #define text_fail(text, code, ...) (text_report(text, code, __VA_ARGS__), false)
-#define text_expected(text, wanted) (text_report_unexpected(text, wanted), false)
+#define text_expected(text, wanted) (text_report_unexpected(*(text), wanted), false)
 
 static inline bool is_line_end(uint8_t byte) {
     return byte == '\n' || byte == '\r';

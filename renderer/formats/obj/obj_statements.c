@@ -2,6 +2,10 @@
 
 enum { MAX_VERTEX_NUMBERS = 10 };
 
+/* The common statements are parsed in one function, with the cursor in a register. That is also why
+ * the others get a copy of the cursor. */
+#define HOT static inline __attribute__((always_inline))
+
 static const struct {
     const char *keywords;
     ObjNoteKind kind;
@@ -16,37 +20,36 @@ static const struct {
      OBJ_IGNORED},
 };
 
-/* Passes a backslash that continues the statement on the next line. */
-static bool take_continuation(Text *text) {
-    Text rest = *text;
-    rest.at++;
-    if (!text_line_is_done(&rest))
-        return false;
-    text_next_line(&rest);
-    *text = rest;
-    return true;
+/* Skips blanks, and each backslash that continues the statement on the next line. */
+static const uint8_t *find_argument(Text text) {
+    while (!text_line_is_done(&text) && *text.at == '\\') {
+        const uint8_t *backslash = text.at++;
+        if (!text_line_is_done(&text))
+            return backslash;
+        text_next_line(&text);
+    }
+    return text.at;
 }
 
 /* Moves to the statement's next argument, if it has one. */
-static inline bool has_argument(Text *text) {
-    /* One space and then a sign, a point or a digit is the rule. */
-    if (text->end - text->at >= 2 && text->at[0] == ' ' &&
-        (uint8_t)(text->at[1] - '-') <= '9' - '-') {
+HOT bool has_argument(Text *text) {
+    /* The rule is one space and then a minus, a point or a digit; or else the end of the line. */
+    const uint8_t *at = text->at;
+    if (text->end - at >= 2 && at[0] == ' ' && at[1] >= '-' && at[1] <= '9') {
         text->at++;
         return true;
     }
-    while (!text_line_is_done(text))
-        if (*text->at != '\\' || !take_continuation(text))
-            return true;
-    return false;
+    if (at < text->end && !is_line_end(*at))
+        text->at = at = find_argument(*text);
+    return at < text->end && !is_line_end(*at) && *at != '#';
 }
 
-static inline bool ends_argument(const Text *text, const uint8_t *at) {
+HOT bool ends_argument(const Text *text, const uint8_t *at) {
     return at && (at == text->end || is_space(*at) || *at == '#' || *at == '\\');
 }
 
 /* Numbers past the first MAX_VERTEX_NUMBERS are dropped. */
-static inline bool read_numbers(Text *text, size_t least, double *numbers, size_t *count) {
+HOT bool read_numbers(Text *text, size_t least, double *numbers, size_t *count) {
     size_t taken = 0;
     for (; has_argument(text); taken++) {
         const uint8_t *stop =
@@ -60,7 +63,7 @@ static inline bool read_numbers(Text *text, size_t least, double *numbers, size_
 }
 
 /* After x, y and z may come a weight, which only curves use, or a colour. */
-static inline bool read_position(ObjChunk *chunk, Text *text) {
+HOT bool read_position(ObjChunk *chunk, Text *text) {
     double numbers[MAX_VERTEX_NUMBERS + 1];
     size_t count = 0;
     if (!read_numbers(text, 3, numbers, &count))
@@ -74,7 +77,7 @@ static inline bool read_position(ObjChunk *chunk, Text *text) {
     return array_push(chunk->context, &chunk->points, (Vec3){numbers[0], numbers[1], numbers[2]});
 }
 
-static inline bool read_uv(ObjChunk *chunk, Text *text) {
+HOT bool read_uv(ObjChunk *chunk, Text *text) {
     double numbers[MAX_VERTEX_NUMBERS + 1];
     size_t count = 0;
     FloatArray *uvs = &chunk->attributes.uvs;
@@ -85,7 +88,7 @@ static inline bool read_uv(ObjChunk *chunk, Text *text) {
     return true;
 }
 
-static inline bool read_normal(ObjChunk *chunk, Text *text) {
+HOT bool read_normal(ObjChunk *chunk, Text *text) {
     double numbers[MAX_VERTEX_NUMBERS + 1];
     size_t count = 0;
     FloatArray *normals = &chunk->attributes.normals;
@@ -96,69 +99,73 @@ static inline bool read_normal(ObjChunk *chunk, Text *text) {
     return true;
 }
 
-/* For a number that is not simply a place in the list. */
-static bool resolve_number(const ObjChunk *chunk, const Text *text, ObjList list, int64_t *number) {
+/* The index for a number that is not simply a place in the list; NO_INDEX is a failure. */
+static uint32_t resolve_number(const ObjChunk *chunk, Text text, ObjList list, int64_t number) {
     const size_t here[OBJ_LIST_COUNT] = {chunk->points.count, chunk->attributes.uvs.count / 2,
                                          chunk->attributes.normals.count / 3};
-    int64_t cited = *number;
     if (!chunk->preceding)
-        return false;
-    size_t so_far = chunk->preceding[list] + here[list];
-    *number = cited < 0 ? (int64_t)so_far + cited + 1 : 0;
-    if (*number > 0)
-        return true;
-    *number = MISSING_INDEX + 1;
+        return NO_INDEX;
+    int64_t so_far = (int64_t)(chunk->preceding[list] + here[list]);
+    if (number < 0 && so_far + number >= 0)
+        return (uint32_t)(so_far + number);
     if (list != OBJ_POSITION)
-        return true;
-    bool knows_total = cited > 0 && chunk->position_limit < MISSING_INDEX;
-    return text_fail(text, ERROR_MALFORMED,
-                     "there is no vertex %lld; they count from 1, and the file has %zu%s. Correct "
-                     "the line, or export the file again.",
-                     (long long)cited, knows_total ? chunk->position_limit : so_far,
-                     knows_total ? "" : " so far");
+        return MISSING_INDEX;
+    bool knows_total = number > 0 && chunk->position_limit < MISSING_INDEX;
+    text_report(&text, ERROR_MALFORMED,
+                "there is no vertex %lld; they count from 1, and the file has %lld%s. Correct the "
+                "line, or export the file again.",
+                (long long)number, (long long)(knows_total ? chunk->position_limit : so_far),
+                knows_total ? "" : " so far");
+    return NO_INDEX;
 }
 
 /* Takes a number at `*at`, if there is one, as an index from 0. */
-static inline bool take_index(ObjChunk *chunk, const Text *text, ObjList list, const uint8_t **at,
-                              uint32_t *index) {
+HOT bool take_index(ObjChunk *chunk, const Text *text, ObjList list, const uint8_t **at,
+                    uint32_t *index) {
     int64_t number = 0;
     const uint8_t *stop = number_parse_integer(*at, text->end, &number);
     if (!stop)
         return true;
     uint32_t limit = list == OBJ_POSITION ? chunk->position_limit : MISSING_INDEX;
-    if ((uint64_t)number - 1 >= limit && !resolve_number(chunk, text, list, &number))
-        return false;
-    chunk->attributes.highest[list] = MAX(chunk->attributes.highest[list], (uint32_t)number);
     *index = (uint32_t)(number - 1);
+    if ((uint64_t)number - 1 >= limit &&
+        (*index = resolve_number(chunk, *text, list, number)) == NO_INDEX)
+        return false;
+    chunk->attributes.highest[list] = MAX(chunk->attributes.highest[list], *index + 1);
     *at = stop;
     return true;
 }
 
+HOT bool take_slash(const Text *text, const uint8_t **at) {
+    if (*at == text->end || **at != '/')
+        return false;
+    ++*at;
+    return true;
+}
+
 /* v, v/vt, v//vn or v/vt/vn. */
-static inline bool read_corner(ObjChunk *chunk, Text *text, uint32_t indices[OBJ_LIST_COUNT]) {
+HOT bool read_corner(ObjChunk *chunk, Text *text, uint32_t indices[OBJ_LIST_COUNT]) {
     const uint8_t *at = text->at;
     indices[OBJ_POSITION] = indices[OBJ_UV] = indices[OBJ_NORMAL] = NO_INDEX;
-    if (!take_index(chunk, text, OBJ_POSITION, &at, &indices[OBJ_POSITION]))
+    if (!take_index(chunk, text, OBJ_POSITION, &at, &indices[OBJ_POSITION]) ||
+        (take_slash(text, &at) &&
+         (!take_index(chunk, text, OBJ_UV, &at, &indices[OBJ_UV]) ||
+          (take_slash(text, &at) &&
+           !take_index(chunk, text, OBJ_NORMAL, &at, &indices[OBJ_NORMAL])))))
         return false;
-    for (ObjList list = OBJ_UV; list < OBJ_LIST_COUNT && at < text->end && *at == '/'; list++) {
-        at++;
-        if (!take_index(chunk, text, list, &at, &indices[list]))
-            return false;
-    }
     if (indices[OBJ_POSITION] == NO_INDEX || !ends_argument(text, at))
         return text_expected(text, "a vertex number");
     text->at = at;
     return true;
 }
 
-static inline bool add_attribute_index(Context *context, IndexArray *indices, size_t corner,
-                                       uint32_t index) {
+HOT bool add_attribute_index(Context *context, IndexArray *indices, size_t corner, uint32_t index) {
     return index == NO_INDEX ||
            ((indices->count == corner || indices_fill(context, indices, corner, NO_INDEX)) &&
             array_push(context, indices, index));
 }
 
-static inline bool read_face(ObjChunk *chunk, Text *text) {
+HOT bool read_face(ObjChunk *chunk, Text *text) {
     Context *context = chunk->context;
     ObjAttributes *attributes = &chunk->attributes;
     IndexArray *corners = &chunk->faces.corners;
@@ -222,7 +229,7 @@ static bool read_other(ObjChunk *chunk, Text *text) {
 }
 
 /* Takes a keyword of one or two letters, in either case. */
-static inline bool take_keyword(Text *text, const char *keyword) {
+HOT bool take_keyword(Text *text, const char *keyword) {
     const uint8_t *at = text->at;
     for (; *keyword; keyword++, at++)
         if (at == text->end || (*at | 0x20) != *keyword)
@@ -233,7 +240,7 @@ static inline bool take_keyword(Text *text, const char *keyword) {
     return true;
 }
 
-static inline bool read_statement(ObjChunk *chunk, Text *text) {
+HOT bool read_statement(ObjChunk *chunk, Text *text) {
     if (take_keyword(text, "f"))
         return read_face(chunk, text);
     if (take_keyword(text, "v"))
@@ -242,7 +249,10 @@ static inline bool read_statement(ObjChunk *chunk, Text *text) {
         return read_normal(chunk, text);
     if (take_keyword(text, "vt"))
         return read_uv(chunk, text);
-    return read_other(chunk, text);
+    Text copy = *text;
+    bool is_read = read_other(chunk, &copy);
+    text->at = copy.at;
+    return is_read;
 }
 
 bool obj_parse_statements(ObjChunk *chunk, Text *text, const uint8_t *stop) {
@@ -255,9 +265,11 @@ bool obj_parse_statements(ObjChunk *chunk, Text *text, const uint8_t *stop) {
     attributes->uvs.count = attributes->uv_indices.count = 0;
     attributes->normals.count = attributes->normal_indices.count = 0;
     memset(attributes->highest, 0, sizeof attributes->highest);
-    while (text_skip_space(text) && text->at < stop)
-        if (!read_statement(chunk, text))
+    Text cursor = *text;
+    while (text_skip_space(&cursor) && cursor.at < stop)
+        if (!read_statement(chunk, &cursor))
             return false;
+    text->at = cursor.at;
     return true;
 }
 
