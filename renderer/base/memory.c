@@ -3,6 +3,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
 
 /* Stands before each allocation, and links it into its owner's list. */
 struct Block {
@@ -58,10 +61,18 @@ static void *out_of_memory(Context *context) {
     return NULL;
 }
 
+/* First touches of fresh memory cost more than most of what is then done with it. */
+static void prefer_huge_pages(Block *block) {
+    size_t head = -(uintptr_t)block % HUGE_PAGE;
+    if (block->size >= head + HUGE_PAGE)
+        madvise((char *)block + head, (block->size - head) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 static void *adopt(Context *context, Block *block, size_t bytes, Memory *owner) {
     if (!block)
         return out_of_memory(context);
     block->size = bytes;
+    prefer_huge_pages(block);
     attach(context, block, owner);
     return block + 1;
 }

@@ -5,7 +5,10 @@
 #include "renderer/base/parallel.h"
 
 /* Reducing a small texture saves nothing, and a palette would bleed. */
-enum { SAMPLED_TRIANGLES = 256, SMALLEST_REDUCED_SIDE = 256 };
+enum { SAMPLED_TRIANGLES = 256, SMALLEST_REDUCED_SIDE = 512 };
+
+/* The estimate is for the nearest corner of a box, seen face on, which few texels are. */
+static const double TOLERANCE = 0.75;
 
 typedef struct {
     double uv_length, area;
@@ -29,19 +32,21 @@ static Patch measure_patch(const Mesh *mesh, const Attribute *uvs, uint32_t tria
         vec3_length(vec3_cross(vec3_sub(points[1], points[0]), vec3_sub(points[2], points[0])));
     double uv_area =
         vec3_length(vec3_cross(vec3_sub(mapped[1], mapped[0]), vec3_sub(mapped[2], mapped[0])));
-    return area > 0 && area < INFINITY && uv_area >= 0 ? (Patch){sqrt(area / uv_area), area}
-                                                       : (Patch){0};
+    return area > 0 && area < INFINITY && uv_area > 0 ? (Patch){sqrt(area / uv_area), area}
+                                                      : (Patch){0};
 }
 
-/* The length that this share of the area stays under. */
-static double length_at_share(const Patch *patches, size_t count, double share) {
+/* Triangles that take all their colour from one texel have no area here, and no say. */
+static double median_uv_length(const Patch *patches, size_t count) {
     double total = 0, below = 0;
     for (size_t i = 0; i < count; i++)
         total += patches[i].area;
-    size_t i = 0;
-    while (i + 1 < count && (below += patches[i].area) < share * total)
-        i++;
-    return patches[i].uv_length;
+    for (size_t i = 0; i < count; i++) {
+        below += patches[i].area;
+        if (below > total / 2)
+            return patches[i].uv_length;
+    }
+    return 0;
 }
 
 float run_uv_length(const Mesh *mesh, const Run *run, int set) {
@@ -53,9 +58,7 @@ float run_uv_length(const Mesh *mesh, const Run *run, int set) {
         patches[i] =
             measure_patch(mesh, &mesh->uvs[set], run->first + (uint32_t)(i * run->count / count));
     qsort(patches, count, sizeof *patches, by_uv_length);
-    /* A few stretched triangles may be a little soft, but not those that magnify a single texel. */
-    return (float)fmax(length_at_share(patches, count, 0.85),
-                       length_at_share(patches, count, 0.995) / 4);
+    return (float)median_uv_length(patches, count);
 }
 
 /* The most pixels that a local unit of this instance can span. */
@@ -81,7 +84,7 @@ static void note_needs(const Run *run, double pixels_per_unit) {
         const float(*m)[3] = map->transform;
         double repeats =
             map->has_transform ? fminf(hypotf(m[0][0], m[0][1]), hypotf(m[1][0], m[1][1])) : 1;
-        double pixels = run->uv_lengths[map->uv_set != 0] * pixels_per_unit / repeats;
+        double pixels = TOLERANCE * run->uv_lengths[map->uv_set != 0] * pixels_per_unit / repeats;
         use->pixels_per_repeat =
             fmax(use->pixels_per_repeat, isnan(pixels) ? INFINITY : fmax(pixels, 1));
     }
@@ -104,6 +107,12 @@ static void decode_texture(void *shared, size_t index, unsigned thread) {
     }
 }
 
+static int by_falling_size(const void *a, const void *b) {
+    size_t first = (*(TextureUse *const *)a)->texture->encoded.size;
+    size_t second = (*(TextureUse *const *)b)->texture->encoded.size;
+    return (first < second) - (first > second);
+}
+
 bool load_textures(const Frame *frame) {
     const Stage *stage = frame->stage;
     if (stage->textures.count == 0)
@@ -119,5 +128,7 @@ bool load_textures(const Frame *frame) {
         for (size_t run = 0; run < prop->runs.count; run++)
             note_needs(&prop->runs.items[run], pixels_per_unit);
     }
+    /* The slowest starts first, so that the threads end together. */
+    qsort(stage->textures.items, stage->textures.count, sizeof(TextureUse *), by_falling_size);
     return parallel_for(frame->context, stage->textures.count, decode_texture, (void *)frame);
 }
