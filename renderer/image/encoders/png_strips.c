@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "renderer/base/parallel.h"
+#include "renderer/base/vector_state.h"
 #include "renderer/image/encoders/png_filter.h"
 #include "renderer/image/encoders/row_deflate.h"
 
@@ -49,6 +50,7 @@ static void deflate_strip(void *shared, size_t index, unsigned thread) {
     Strip *strip = &deflater->strips[index];
     strip->filtered_size = rows.line_count * rows.line_bytes;
     strip->adler = isal_adler32(1, filtered, strip->filtered_size);
+    clear_vector_state();
     strip->size = deflate_rows(rows, number + 1 == deflater->strip_count, deflater->scratch[thread],
                                strip->data);
 }

@@ -52,13 +52,19 @@ static void print_flag(const Flag *flag) {
     print_entry(names + (flag->letter ? 0 : strlen("-x, ")), flag->placeholder, flag->help);
 }
 
+/* Whether the option takes less, or other things, than its placeholder says. */
+static bool needs_explaining(const Option *option) {
+    return option->choices || option->type == OPTION_COLOR || option->type == OPTION_DIRECTION ||
+           (option->range.max > 0 && option->range.max < UINT16_MAX);
+}
+
 static void print_option(const Option *option) {
     const char *placeholder = PLACEHOLDERS[option->type];
     FlagName flag = flag_name(option->name);
     char names[2 * sizeof flag + 8], help[512];
     snprintf(names, sizeof names, *placeholder ? "%s" : "%s, --no%s", flag.text, flag.text + 1);
     int length = snprintf(help, sizeof help, "%s", option->help);
-    if (*placeholder && option->type != OPTION_TEXT && option->type != OPTION_VECTOR)
+    if (needs_explaining(option))
         length +=
             snprintf(help + length, sizeof help - length, " Takes %s.", option_syntax(option).text);
     if (option->preset)

@@ -3,6 +3,8 @@
 
 #include <isa-l/crc.h>
 
+#include "renderer/base/vector_state.h"
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are written as they lie");
 
 enum { ZIP_VERSION = 10, FIRST_OF_JANUARY_1980 = 1 << 5 | 1 };
@@ -46,6 +48,7 @@ bool zip_writer_add(Context *context, ZipWriter *zip, const char *name, Bytes co
                          .packed_size = content.size,
                          .size = content.size,
                          .name_length = name_length};
+    clear_vector_state();
     LocalHeader local = {0x04034B50, facts};
     DirectoryHeader listed = {0x02014B50, ZIP_VERSION, facts, .offset = zip->written};
     Sink *directory = &zip->directory.sink;
