@@ -88,7 +88,8 @@ static bool read_choices(const Option *option, const char *text, void *field) {
     while (*(text += strspn(text, SEPARATORS))) {
         size_t length = strcspn(text, SEPARATORS);
         const Choice *choice = option->choices;
-        while (choice->name && (strncasecmp(choice->name, text, length) || choice->name[length]))
+        while (choice->name &&
+               (strncasecmp(choice->name, text, length) != 0 || choice->name[length]))
             choice++;
         if (!choice->name)
             return false;

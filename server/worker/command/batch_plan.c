@@ -1,5 +1,4 @@
 #include "server/worker/command/batch_plan.h"
-#include "renderer/formats/format_table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
