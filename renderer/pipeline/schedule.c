@@ -57,8 +57,8 @@ static void project(void *shared, size_t index, unsigned thread) {
 
 static Tile *open_tile(Schedule *schedule, size_t index, Desk *desk) {
     const Frame *frame = schedule->frame;
-    Tile *tile = allocate_once(frame->context,
-                               schedule->is_last_wave ? &desk->tile : &schedule->kept_tiles[index],
+    bool is_kept = schedule->kept_tiles && !schedule->is_last_wave;
+    Tile *tile = allocate_once(frame->context, is_kept ? &schedule->kept_tiles[index] : &desk->tile,
                                sizeof(Tile));
     if (tile)
         frame->kernels->clear_tile(tile);
