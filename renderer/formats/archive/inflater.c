@@ -1,5 +1,7 @@
 #include "renderer/formats/archive/inflater.h"
 
+#include "renderer/base/vector_state.h"
+
 /* ISA-L counts in 32 bits. */
 enum { LARGEST_STEP = 1 << 30 };
 
@@ -21,7 +23,9 @@ bool inflater_read(Context *context, Inflater *inflater, uint8_t *buffer, size_t
         state->avail_in = MIN(unread, LARGEST_STEP);
         state->next_out = buffer + *count;
         state->avail_out = MIN(capacity - *count, LARGEST_STEP);
-        if (isal_inflate(state) != ISAL_DECOMP_OK)
+        int status = isal_inflate(state);
+        clear_vector_state();
+        if (status != ISAL_DECOMP_OK)
             return fail_at(context, ERROR_MALFORMED, place,
                            "The compressed data is damaged. Copy or pack the file again.");
         size_t added = (size_t)(state->next_out - buffer) - *count;

@@ -1,6 +1,7 @@
 /* The content of a ZIP archive's members. */
 #include <isa-l/crc.h>
 
+#include "renderer/base/vector_state.h"
 #include "renderer/formats/archive/inflater.h"
 #include "renderer/formats/archive/zip.h"
 
@@ -35,8 +36,9 @@ static bool check_readable(Context *context, const ZipMember *member) {
 }
 
 static bool check_stored(Context *context, const ZipMember *member) {
-    return crc32_gzip_refl(0, member->packed.data, member->packed.size) == member->crc ||
-           fail_damaged(context, member);
+    uint32_t crc = crc32_gzip_refl(0, member->packed.data, member->packed.size);
+    clear_vector_state();
+    return crc == member->crc || fail_damaged(context, member);
 }
 
 static bool check_inflated(Context *context, ZipStream *stream) {
