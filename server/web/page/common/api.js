@@ -14,7 +14,9 @@ function unreachable() {
 async function problemOf(response) {
   const { status } = response;
   if (!response.headers.get("Content-Type")?.includes("problem+json"))
-    return new Problem(`Error ${status}`, "A proxy on the way refused this. See its log.", { status });
+    return new Problem(`Error ${status}`, "A proxy on the way refused this. See its log.", {
+      status,
+    });
   const problem = await response.json();
   return new Problem(problem.title, problem.detail, problem);
 }

@@ -17,7 +17,9 @@ export function ask({ title, action, kind = "primary", canCancel = true }, ...co
     canCancel && button("Cancel", () => dialog.close()),
     element("button", { className: `button ${kind}`, value: "yes" }, action),
   );
-  dialog.append(element("form", { method: "dialog" }, element("h2", {}, title), ...content, actions));
+  dialog.append(
+    element("form", { method: "dialog" }, element("h2", {}, title), ...content, actions),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {

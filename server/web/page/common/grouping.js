@@ -5,7 +5,8 @@
  */
 
 const SIDE_FILE = /\.(mtl|bin|png|jpe?g|webp|gif|bmp|tga|tiff?|dds|ktx2?|exr|hdr)$/i;
-const CLUTTER = /(^|\/)(\.|__MACOSX\/|(licen[cs]e|readme|thumbs\.db)$)|\.(txt|md|pdf|html?|url|ini)$/i;
+const CLUTTER =
+  /(^|\/)(\.|__MACOSX\/|(licen[cs]e|readme|thumbs\.db)$)|\.(txt|md|pdf|html?|url|ini)$/i;
 const NAMES_MODELS = /\.(json|mod)$/i;
 const NAMES_NOTHING = /\.(stl|3mf|zip|gz)$/i;
 const SLICE_BYTES = 4 << 20;
@@ -79,7 +80,8 @@ export async function groupFiles(files) {
   const sides = useful.filter((file) => SIDE_FILE.test(file.name));
   const models = useful.filter((file) => !SIDE_FILE.test(file.name));
   // The daemon goes by content, so a lone file may be a model whatever its name.
-  if (models.length === 0 && files.length === 1 && !sides.length) return { groups: [files], unused: [] };
+  if (models.length === 0 && files.length === 1 && !sides.length)
+    return { groups: [files], unused: [] };
   if (models.length === 1) return { groups: [[...models, ...sides]], unused: [] };
 
   const [sideNames, allNames] = [new NameIndex(sides), new NameIndex(useful)];

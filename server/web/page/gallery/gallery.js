@@ -89,7 +89,10 @@ export function createGallery() {
     const placeholders = Array.from({ length: PLACEHOLDERS }, () =>
       element("li", "card", element("div", "thumbnail loading"), element("div", "caption")),
     );
-    fill(footer, element("ul", { className: "grid placeholders", ariaHidden: "true" }, ...placeholders));
+    fill(
+      footer,
+      element("ul", { className: "grid placeholders", ariaHidden: "true" }, ...placeholders),
+    );
     try {
       const query = new URLSearchParams({ limit: `${PAGE_SIZE}`, ...(after && { after }) });
       /** @type {{models: StoredModel[], next: string | null}} */
@@ -102,7 +105,10 @@ export function createGallery() {
       isComplete = next === null;
       showIfEmpty();
     } catch (error) {
-      fill(footer, retryNotice(error, () => loadPage(after)));
+      fill(
+        footer,
+        retryNotice(error, () => loadPage(after)),
+      );
     }
   }
 
@@ -118,7 +124,13 @@ export function createGallery() {
 
   /** @param {unknown} error */
   function report(error) {
-    fill(notices, problemNotice(error, iconButton("close", "Dismiss", () => fill(notices))));
+    fill(
+      notices,
+      problemNotice(
+        error,
+        iconButton("close", "Dismiss", () => fill(notices)),
+      ),
+    );
   }
 
   /** @param {Promise<File[]>} files */

@@ -16,14 +16,22 @@ const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** @param {string} text */
 const htmlEscaped = (text) =>
-  text.replaceAll("&", "&amp;").replaceAll('"', "&quot;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  text
+    .replaceAll("&", "&amp;")
+    .replaceAll('"', "&quot;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;");
 
 /**
  * A name for the picture that is neither a path nor a hidden file, whatever the model is called.
  * @type {(frame: Frame, modelName: string) => string}
  */
 function fileName({ blob }, modelName) {
-  const stem = modelName.replace(/\.\w+$/, "").match(/[\p{L}\p{N}_]+/gu)?.join("-") ?? "model";
+  const stem =
+    modelName
+      .replace(/\.\w+$/, "")
+      .match(/[\p{L}\p{N}_]+/gu)
+      ?.join("-") ?? "model";
   return `${stem}.${blob.type.replace("image/", "").replace("jpeg", "jpg")}`;
 }
 

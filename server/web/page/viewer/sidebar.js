@@ -33,7 +33,10 @@ export function optionSections(parameters, onChange) {
   const controls = new Map(
     [...parameters]
       .filter(([name]) => !LEFT_OUT.includes(name))
-      .map(([name, parameter]) => [name, optionControl(parameter, (value) => onChange(name, value))]),
+      .map(([name, parameter]) => [
+        name,
+        optionControl(parameter, (value) => onChange(name, value)),
+      ]),
   );
   /** @param {string[]} names */
   const rows = (names) => names.flatMap((name) => controls.get(name)?.element ?? []);
@@ -41,7 +44,9 @@ export function optionSections(parameters, onChange) {
   const others = [...controls.keys()].filter((name) => !grouped.includes(name));
   return {
     elements: [
-      ...Object.entries(GROUPS).map(([title, names]) => section(title, true, ...rows(names.split(" ")))),
+      ...Object.entries(GROUPS).map(([title, names]) =>
+        section(title, true, ...rows(names.split(" "))),
+      ),
       section("More options", false, ...rows(others)),
     ],
     /** @param {URLSearchParams} options */

@@ -136,6 +136,9 @@ export class Stage {
   /** @param {unknown} error */
   #fail(error) {
     this.element.ariaBusy = "false";
-    fill(this.#notices, retryNotice(error, () => this.refresh()));
+    fill(
+      this.#notices,
+      retryNotice(error, () => this.refresh()),
+    );
   }
 }
