@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "protocol/json_members.h"
+
 json_t *problem_to_json(const Error *error) {
     const ErrorKind *kind = &ERROR_KINDS[error->code];
     return json_pack("{s:s+, s:s, s:i, s:s, s:s, s:s*, s:o*, s:o*, s:s*}", "type",
@@ -14,19 +16,19 @@ json_t *problem_to_json(const Error *error) {
 }
 
 static void copy_member(char *to, size_t size, const json_t *problem, const char *key) {
-    const char *text = json_string_value(json_object_get(problem, key));
+    const char *text = member_string(problem, key);
     snprintf(to, size, "%s", text ? text : "");
     utf8_repair(to);
 }
 
 bool problem_from_json(const json_t *problem, Error *error) {
-    const char *code = json_string_value(json_object_get(problem, "code"));
+    const char *code = member_string(problem, "code");
     for (ErrorCode known = ERROR_NONE + 1; code && known < ERROR_CODE_COUNT; known++) {
         if (strcmp(code, ERROR_KINDS[known].code) != 0)
             continue;
         error->code = known;
-        error->line = (uint64_t)json_integer_value(json_object_get(problem, "line"));
-        error->byte = (uint64_t)json_integer_value(json_object_get(problem, "byte"));
+        error->line = (uint64_t)member_integer(problem, "line");
+        error->byte = (uint64_t)member_integer(problem, "byte");
         copy_member(error->detail, sizeof error->detail, problem, "detail");
         copy_member(error->file, sizeof error->file, problem, "file");
         copy_member(error->pointer, sizeof error->pointer, problem, "pointer");

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "renderer/base/text.h"
+
 #define SIGNATURE_MARK "&signature="
 #define EXPIRES_MARK "expires="
 
@@ -29,10 +31,9 @@ bool is_hex(const char *text, size_t length) {
 }
 
 bool keys_parse(Context *context, Bytes text, Keys *keys) {
-    char *rest = memory_string(context, text);
+    char *rest = text_decode(context, NULL, text, &text) ? memory_string(context, text) : NULL;
     if (!rest)
         return false;
-    rest += bytes_start_with(text, "\xEF\xBB\xBF") ? 3 : 0;
     size_t count_before = keys->count;
     for (char *line; (line = strsep(&rest, "\r\n"));) {
         line += strspn(line, " \t");

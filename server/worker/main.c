@@ -49,6 +49,8 @@ static bool run(Context *context, Arguments *arguments, const char **subject) {
 }
 
 int main(int argc, char **argv) {
+    if (argc > 1 && strcmp(argv[1], "worker") == 0)
+        return serve_jobs(argc - 1, argv + 1);
     Context context;
     context_init(&context);
     Arguments arguments;

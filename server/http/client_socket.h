@@ -1,0 +1,13 @@
+/* What the kernel knows about a client that libmicrohttpd does not tell. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* How many of our bytes it has taken since it connected. */
+uint64_t client_bytes_taken(int socket);
+
+/* A client that has closed only its sending half still wants its answer. An interim response tells
+ * it from one that has gone, whose machine replies with a reset. One is sent if `*may_probe`, which
+ * is then cleared. */
+bool client_has_vanished(int socket, bool *may_probe);

@@ -1,0 +1,374 @@
+#include "server/jobs/backlog.h"
+
+#include "server/base/log.h"
+
+enum {
+    TICK_MS = 1000,
+    /* A job is rarely to blame when its daemon dies, but one that always is must end too. */
+    MAX_INTERRUPTIONS = 25,
+};
+
+typedef enum {
+    STEP_CLAIMING,
+    STEP_OPENING,
+    STEP_RUNNING,
+    STEP_SETTLING,
+    STEP_STUCK,
+    STEP_OVER
+} Progress;
+
+/* One try at one job. */
+typedef struct Attempt {
+    TAILQ_ENTRY(Attempt) link;
+    Backlog *backlog;
+    Progress progress;
+    Lane last_lane;
+    uint64_t news_count; /* the backlog's, when the claim began */
+    Context context;
+    Claim claim;
+    Blob *body, *result;
+    Job *job;
+    bool is_renewing, is_lost;
+} Attempt;
+
+struct Backlog {
+    Resources *resources;
+    Scheduler *scheduler;
+    JobWaits *waits;
+    uv_timer_t tick;
+    TAILQ_HEAD(, Attempt) attempts;
+    size_t fetching_count;
+    Lane first_promising_lane; /* those before it were found empty */
+    uint64_t news_count;
+    bool is_draining, is_sweeping;
+    int64_t oldest_accepted; /* for the sweep */
+
+    uv_async_t wake;
+    pthread_mutex_t lock; /* over these two */
+    json_t *ended_ids;    /* NULL once stopped */
+    bool has_new_jobs;
+};
+
+static void release_attempt(Attempt *attempt) {
+    attempt->progress = STEP_OVER;
+    if (attempt->is_renewing)
+        return;
+    TAILQ_REMOVE(&attempt->backlog->attempts, attempt, link);
+    context_release(&attempt->context);
+    json_decref(attempt->claim.record);
+    blob_release(attempt->body);
+    blob_release(attempt->result);
+    free(attempt);
+}
+
+static void write_outcome(void *data) {
+    Attempt *attempt = data;
+    Store *store = attempt->backlog->resources->store;
+    attempt->context.error = (Error){0};
+    store->job_settle(&attempt->context, store, &attempt->claim, attempt->result);
+}
+
+static void settle(Attempt *attempt);
+
+static void finish_with(Attempt *attempt, Answer answer) {
+    job_record_finish(attempt->claim.record, answer);
+    blob_release(attempt->result);
+    attempt->result = blob_retain(answer.body);
+    settle(attempt);
+}
+
+static void finish_with_own_error(Attempt *attempt) {
+    Answer answer = answer_of_error(&attempt->context.error);
+    finish_with(attempt, answer);
+    answer_release(answer);
+}
+
+static void outcome_written(void *data) {
+    Attempt *attempt = data;
+    const Error *error = &attempt->context.error;
+    if (error->code != ERROR_NONE)
+        log_error("job_not_settled", error);
+    if (error->code == ERROR_STORAGE_FULL && attempt->result)
+        finish_with_own_error(attempt);
+    else if (error->code != ERROR_NONE && !attempt->backlog->is_draining)
+        attempt->progress = STEP_STUCK;
+    else
+        release_attempt(attempt);
+}
+
+static void settle(Attempt *attempt) {
+    attempt->progress = STEP_SETTLING;
+    offload(&attempt->backlog->resources->loop, write_outcome, outcome_written, attempt);
+}
+
+static void requeue(Attempt *attempt) {
+    job_record_requeue(attempt->claim.record);
+    settle(attempt);
+}
+
+/* Counts the crash. A synchronous job has one try, wherever it runs. */
+static bool may_crash_again(Attempt *attempt) {
+    json_t *record = attempt->claim.record;
+    int64_t crashes = member_integer(record, "crashes") + 1;
+    json_object_set_new(record, "crashes", json_integer(crashes));
+    return (uint64_t)crashes < attempt->backlog->resources->settings->job_tries &&
+           !json_object_get(record, "is_relayed");
+}
+
+static void on_answer(void *data, Answer answer) {
+    Attempt *attempt = data;
+    Error error = {0};
+    answer_has_error(answer, &error);
+    if (error.code == ERROR_SHUTTING_DOWN || error.code == ERROR_UNAVAILABLE ||
+        (error.code == ERROR_WORKER_CRASHED && may_crash_again(attempt)))
+        requeue(attempt);
+    else
+        finish_with(attempt, answer);
+}
+
+static void open_input(void *data) {
+    Attempt *attempt = data;
+    const Resources *resources = attempt->backlog->resources;
+    const json_t *record = attempt->claim.record;
+    const char *model_id = member_string(json_object_get(record, "input"), "id");
+    json_t *model = NULL;
+    if (attempt->claim.try_number - member_integer(record, "crashes") > MAX_INTERRUPTIONS)
+        context_fail(&attempt->context, ERROR_WORKER_CRASHED, (Place){0},
+                     "The daemon stopped %d times while it ran this job. Check that it has the "
+                     "memory that its settings promise.",
+                     MAX_INTERRUPTIONS);
+    else if (model_id)
+        resources->store->model_find(&attempt->context, resources->store, model_id,
+                                     member_integer(record, "created"), &model, &attempt->body);
+    else
+        resources->store->job_input(&attempt->context, resources->store, &attempt->claim,
+                                    &attempt->body);
+    json_decref(model);
+}
+
+static void input_opened(void *data) {
+    Attempt *attempt = data;
+    Backlog *backlog = attempt->backlog;
+    const json_t *record = attempt->claim.record;
+    backlog->fetching_count--;
+    if (attempt->context.error.code == ERROR_UNAVAILABLE || attempt->is_lost) {
+        requeue(attempt);
+    } else if (attempt->context.error.code != ERROR_NONE) {
+        finish_with_own_error(attempt);
+    } else {
+        Job *job = job_new((Lane)member_integer(record, "lane") % LANE_COUNT,
+                           (Operation)member_integer(record, "operation"),
+                           json_object_get(record, "options"), json_object_get(record, "input"),
+                           attempt->body);
+        job->list_parts = json_is_true(json_object_get(record, "list_parts"));
+        job->is_claimed = true;
+        job->accepted = member_integer(record, "created");
+        job->done = on_answer;
+        job->owner = attempt;
+        attempt->job = job;
+        attempt->progress = STEP_RUNNING;
+        scheduler_submit(backlog->scheduler, job);
+    }
+    scheduler_dispatch(backlog->scheduler);
+}
+
+static void claim_job(void *data) {
+    Attempt *attempt = data;
+    Store *store = attempt->backlog->resources->store;
+    store->job_claim(&attempt->context, store, attempt->last_lane, &attempt->claim);
+}
+
+static void job_claimed(void *data) {
+    Attempt *attempt = data;
+    Backlog *backlog = attempt->backlog;
+    ErrorCode code = attempt->context.error.code;
+    if (code == ERROR_NONE && attempt->claim.record) {
+        attempt->progress = STEP_OPENING;
+        offload(&backlog->resources->loop, open_input, input_opened, attempt);
+        return;
+    }
+    if (code != ERROR_NONE && code != ERROR_UNAVAILABLE)
+        log_error("job_not_claimed", &attempt->context.error);
+    if (code != ERROR_NONE || attempt->news_count == backlog->news_count)
+        backlog->first_promising_lane = MAX(backlog->first_promising_lane, attempt->last_lane + 1);
+    backlog->fetching_count--;
+    release_attempt(attempt);
+    scheduler_dispatch(backlog->scheduler);
+}
+
+static size_t refill(void *data, size_t idle_workers, Lane last_lane) {
+    Backlog *backlog = data;
+    while (backlog->first_promising_lane <= last_lane && backlog->fetching_count < idle_workers) {
+        Attempt *attempt = ALLOCATE(Attempt);
+        attempt->backlog = backlog;
+        attempt->last_lane = last_lane;
+        attempt->news_count = backlog->news_count;
+        context_init(&attempt->context);
+        TAILQ_INSERT_TAIL(&backlog->attempts, attempt, link);
+        backlog->fetching_count++;
+        offload(&backlog->resources->loop, claim_job, job_claimed, attempt);
+    }
+    return backlog->fetching_count;
+}
+
+static void look_for_jobs(Backlog *backlog) {
+    backlog->news_count++;
+    backlog->first_promising_lane = 0;
+    scheduler_dispatch(backlog->scheduler);
+}
+
+/* The job has been cancelled, or has gone to another daemon. Settling it changes nothing, but lets
+ * the store tidy up. */
+static void give_up(Attempt *attempt) {
+    attempt->is_lost = true;
+    if (attempt->progress != STEP_RUNNING)
+        return;
+    scheduler_cancel(attempt->backlog->scheduler, attempt->job, 0);
+    requeue(attempt);
+}
+
+typedef struct {
+    Attempt *attempt;
+    bool is_lost;
+} Renewal;
+
+static void renew_claim(void *data) {
+    Renewal *renewal = data;
+    const Claim *claim = &renewal->attempt->claim;
+    Store *store = renewal->attempt->backlog->resources->store;
+    Context context;
+    context_init(&context);
+    json_t *stored = NULL;
+    renewal->is_lost = store->job_find(&context, store, claim->id, &stored, NULL)
+                           ? !claim_holds(claim, stored)
+                           : context.error.code == ERROR_NOT_FOUND;
+    if (!renewal->is_lost && store->job_renew)
+        store->job_renew(store, claim);
+    json_decref(stored);
+    context_release(&context);
+}
+
+static void claim_renewed(void *data) {
+    Renewal *renewal = data;
+    renewal->attempt->is_renewing = false;
+    if (renewal->attempt->progress == STEP_OVER)
+        release_attempt(renewal->attempt);
+    else if (renewal->is_lost)
+        give_up(renewal->attempt);
+    free(renewal);
+}
+
+static void sweep_store(void *data) {
+    Backlog *backlog = data;
+    Store *store = backlog->resources->store;
+    Context context;
+    context_init(&context);
+    if (!store->sweep(&context, store, backlog->oldest_accepted) &&
+        context.error.code != ERROR_UNAVAILABLE)
+        log_error("store_not_swept", &context.error);
+    context_release(&context);
+}
+
+static void store_swept(void *backlog) {
+    ((Backlog *)backlog)->is_sweeping = false;
+}
+
+static void on_tick(uv_timer_t *timer) {
+    Backlog *backlog = timer->data;
+    Attempt *attempt;
+    TAILQ_FOREACH(attempt, &backlog->attempts, link) {
+        if (attempt->progress == STEP_STUCK)
+            settle(attempt);
+        if (attempt->progress == STEP_CLAIMING || attempt->is_renewing)
+            continue;
+        Renewal *renewal = ALLOCATE(Renewal);
+        renewal->attempt = attempt;
+        attempt->is_renewing = true;
+        offload(timer->loop, renew_claim, claim_renewed, renewal);
+    }
+    if (!backlog->is_sweeping) {
+        backlog->is_sweeping = true;
+        backlog->oldest_accepted = scheduler_oldest_job(backlog->scheduler);
+        offload(timer->loop, sweep_store, store_swept, backlog);
+    }
+    look_for_jobs(backlog); /* those of a dead daemon come back unannounced */
+}
+
+static void notify(void *data, JobEvent event, const char *id) {
+    Backlog *backlog = data;
+    pthread_mutex_lock(&backlog->lock);
+    if (backlog->ended_ids) {
+        if (event == JOB_HAS_ENDED)
+            json_array_append_new(backlog->ended_ids, json_string(id));
+        else
+            backlog->has_new_jobs = true;
+        uv_async_send(&backlog->wake);
+    }
+    pthread_mutex_unlock(&backlog->lock);
+}
+
+static void on_wake(uv_async_t *wake) {
+    Backlog *backlog = wake->data;
+    pthread_mutex_lock(&backlog->lock);
+    json_t *ended_ids = backlog->ended_ids;
+    bool has_new_jobs = backlog->has_new_jobs;
+    backlog->ended_ids = json_array();
+    backlog->has_new_jobs = false;
+    pthread_mutex_unlock(&backlog->lock);
+
+    for (size_t i = 0; i < json_array_size(ended_ids); i++) {
+        const char *id = json_string_value(json_array_get(ended_ids, i));
+        job_waits_wake(backlog->waits, id);
+        Attempt *attempt;
+        TAILQ_FOREACH(attempt, &backlog->attempts, link) {
+            if (attempt->progress != STEP_CLAIMING && strcmp(attempt->claim.id, id) == 0)
+                give_up(attempt);
+        }
+    }
+    json_decref(ended_ids);
+    if (has_new_jobs)
+        look_for_jobs(backlog);
+}
+
+Backlog *backlog_new(Resources *resources, JobWaits *waits) {
+    Backlog *backlog = ALLOCATE(Backlog);
+    *backlog = (Backlog){.resources = resources, .waits = waits, .ended_ids = json_array()};
+    TAILQ_INIT(&backlog->attempts);
+    pthread_mutex_init(&backlog->lock, NULL);
+    uv_timer_init(&resources->loop, &backlog->tick);
+    uv_async_init(&resources->loop, &backlog->wake, on_wake);
+    backlog->tick.data = backlog->wake.data = backlog;
+    return backlog;
+}
+
+JobListener backlog_listener(Backlog *backlog) {
+    return (JobListener){notify, backlog};
+}
+
+void backlog_start(Backlog *backlog, Scheduler *scheduler) {
+    backlog->scheduler = scheduler;
+    scheduler_set_refill(scheduler, refill, backlog);
+    uv_timer_start(&backlog->tick, on_tick, TICK_MS, TICK_MS);
+}
+
+bool backlog_is_idle(const Backlog *backlog) {
+    return TAILQ_EMPTY(&backlog->attempts);
+}
+
+void backlog_drain(Backlog *backlog) {
+    backlog->is_draining = true;
+}
+
+void backlog_stop(Backlog *backlog) {
+    pthread_mutex_lock(&backlog->lock);
+    json_decref(backlog->ended_ids);
+    backlog->ended_ids = NULL;
+    pthread_mutex_unlock(&backlog->lock);
+    uv_close((uv_handle_t *)&backlog->tick, NULL);
+    uv_close((uv_handle_t *)&backlog->wake, NULL);
+}
+
+void backlog_free(Backlog *backlog) {
+    pthread_mutex_destroy(&backlog->lock);
+    free(backlog);
+}

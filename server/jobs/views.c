@@ -1,0 +1,171 @@
+#include "server/jobs/views.h"
+
+#include "server/base/log.h"
+
+/* The making of one answer. */
+typedef struct Flight {
+    TAILQ_ENTRY(Flight) link;
+    ModelViews *views;
+    TAILQ_HEAD(, ViewWaiter) waiters;
+    char model_id[MODEL_ID_LENGTH + 1], key[DIGEST_TEXT_SIZE];
+    Lane lane;
+    Operation operation;
+    json_t *options;
+    int64_t accepted;
+    bool is_model_deleted;
+
+    Context context;
+    json_t *model;
+    Blob *body;
+    Job *job; /* NULL while the store and the disk are asked */
+    Answer answer;
+} Flight;
+
+void views_init(ModelViews *views, Runner *runner, RenderCache *disk) {
+    *views = (ModelViews){.resources = runner->resources, .runner = runner, .disk = disk};
+    recent_answers_init(&views->recent, runner->resources->settings->cache_size);
+    TAILQ_INIT(&views->flights);
+}
+
+Answer views_find_recent(ModelViews *views, const char *key) {
+    Answer answer = recent_answers_find(&views->recent, key);
+    views->resources->metrics.cache_results[CACHE_MEMORY] += answer.report != NULL;
+    return answer;
+}
+
+static void free_flight(void *data) {
+    Flight *flight = data;
+    context_release(&flight->context);
+    json_decref(flight->options);
+    json_decref(flight->model);
+    blob_release(flight->body);
+    answer_release(flight->answer);
+    free(flight);
+}
+
+static void land(Flight *flight, bool was_cached) {
+    TAILQ_REMOVE(&flight->views->flights, flight, link);
+    if (flight->answer.body && !flight->is_model_deleted)
+        recent_answers_add(&flight->views->recent, flight->key, flight->model_id, flight->answer);
+    for (ViewWaiter *waiter; (waiter = TAILQ_FIRST(&flight->waiters));) {
+        TAILQ_REMOVE(&flight->waiters, waiter, link);
+        waiter->done(waiter->owner, flight->answer, was_cached);
+    }
+}
+
+static void write_to_disk(void *data) {
+    Flight *flight = data;
+    if (!render_cache_add(&flight->context, flight->views->disk, flight->key, flight->model_id,
+                          flight->answer))
+        log_error("answer_not_cached", &flight->context.error);
+}
+
+static void on_answer(void *data, Answer answer) {
+    Flight *flight = data;
+    flight->answer = answer_retain(answer);
+    land(flight, false);
+    if (answer.body && !flight->is_model_deleted)
+        offload(&flight->views->resources->loop, write_to_disk, free_flight, flight);
+    else
+        free_flight(flight);
+}
+
+static void look_up(void *data) {
+    Flight *flight = data;
+    const Resources *resources = flight->views->resources;
+    Store *store = resources->store;
+    json_t *model = NULL;
+    if (store->model_find(&flight->context, store, flight->model_id, NO_JOB, &model, NULL))
+        flight->answer = render_cache_find(flight->views->disk, flight->key);
+    if (flight->context.error.code == ERROR_NONE && !flight->answer.report)
+        store->model_find(&flight->context, store, flight->model_id, flight->accepted,
+                          &flight->model, resources->settings->workers ? &flight->body : NULL);
+    json_decref(model);
+}
+
+static void looked_up(void *data) {
+    Flight *flight = data;
+    ModelViews *views = flight->views;
+    uint64_t *counts = views->resources->metrics.cache_results;
+    bool was_cached = flight->answer.report;
+    if (!was_cached && flight->context.error.code == ERROR_NONE && !TAILQ_EMPTY(&flight->waiters) &&
+        runner_has_room(&flight->context, views->runner)) {
+        counts[CACHE_MISS]++;
+        flight->job = job_new(flight->lane, flight->operation, flight->options,
+                              json_object_get(flight->model, "input"), flight->body);
+        flight->job->done = on_answer;
+        flight->job->owner = flight;
+        runner_submit(views->runner, flight->job);
+        return;
+    }
+    counts[CACHE_DISK] += was_cached;
+    if (!was_cached)
+        flight->answer = answer_of_error(&flight->context.error);
+    land(flight, was_cached);
+    free_flight(flight);
+}
+
+/* A request does not join a flight of another lane, which could leave it behind `low` work. */
+static Flight *find_flight(ModelViews *views, ViewRequest request) {
+    Flight *flight = TAILQ_FIRST(&views->flights);
+    while (flight && (flight->is_model_deleted || flight->lane != request.lane ||
+                      strcmp(flight->key, request.key) != 0))
+        flight = TAILQ_NEXT(flight, link);
+    return flight;
+}
+
+static Flight *start_flight(ModelViews *views, ViewRequest request) {
+    Flight *flight = ALLOCATE(Flight);
+    flight->views = views;
+    flight->lane = request.lane;
+    flight->operation = request.operation;
+    flight->options = json_incref(request.options);
+    flight->accepted = wall_clock_ms();
+    snprintf(flight->model_id, sizeof flight->model_id, "%s", request.model_id);
+    snprintf(flight->key, sizeof flight->key, "%s", request.key);
+    context_init(&flight->context);
+    TAILQ_INIT(&flight->waiters);
+    TAILQ_INSERT_TAIL(&views->flights, flight, link);
+    offload(&views->resources->loop, look_up, looked_up, flight);
+    return flight;
+}
+
+void views_fetch(ModelViews *views, ViewRequest request, ViewWaiter *waiter) {
+    waiter->flight = find_flight(views, request);
+    if (waiter->flight)
+        views->resources->metrics.cache_results[CACHE_SHARED]++;
+    else
+        waiter->flight = start_flight(views, request);
+    TAILQ_INSERT_TAIL(&waiter->flight->waiters, waiter, link);
+}
+
+void views_leave(ViewWaiter *waiter) {
+    Flight *flight = waiter->flight;
+    TAILQ_REMOVE(&flight->waiters, waiter, link);
+    if (!TAILQ_EMPTY(&flight->waiters) || !flight->job)
+        return;
+    runner_cancel(flight->views->runner, flight->job);
+    TAILQ_REMOVE(&flight->views->flights, flight, link);
+    free_flight(flight);
+}
+
+typedef struct {
+    RenderCache *disk;
+    char model_id[MODEL_ID_LENGTH + 1];
+} Purge;
+
+static void purge_disk(void *data) {
+    Purge *purge = data;
+    render_cache_forget(purge->disk, purge->model_id);
+}
+
+void views_forget_model(ModelViews *views, const char *id) {
+    for (Flight *flight = TAILQ_FIRST(&views->flights); flight; flight = TAILQ_NEXT(flight, link))
+        flight->is_model_deleted |= strcmp(flight->model_id, id) == 0;
+    recent_answers_forget(&views->recent, id);
+    scheduler_forget_model(views->runner->scheduler, id);
+    Purge *purge = ALLOCATE(Purge);
+    purge->disk = views->disk;
+    snprintf(purge->model_id, sizeof purge->model_id, "%s", id);
+    offload(&views->resources->loop, purge_disk, free, purge);
+}

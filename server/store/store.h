@@ -1,0 +1,95 @@
+/* Where models and asynchronous jobs are kept: in the data folder, or in a NATS cluster.
+ *
+ * Any thread may call, and each call but `is_reachable` blocks. What a call has written is durable
+ * when it returns. An unknown id is the error `not_found`. What comes back through a pointer is the
+ * caller's, even after a failure. Records are described in records.h. */
+#pragma once
+
+#include "config/settings.h"
+#include "server/base/metrics.h"
+#include "server/store/records.h"
+
+typedef enum { COLLECTION_MODELS, COLLECTION_JOBS } Collection;
+
+/* A job that this daemon has taken from the queue. */
+typedef struct {
+    json_t *record; /* NULL if no job was waiting */
+    char id[JOB_ID_LENGTH + 1];
+    int64_t try_number;
+    char receipt[256]; /* the store's own */
+} Claim;
+
+typedef enum { JOB_WAS_QUEUED, JOB_HAS_ENDED } JobEvent;
+
+/* Hears of jobs, wherever in a cluster they are, on any thread. Events may be lost in a cluster. */
+typedef struct {
+    void (*notify)(void *data, JobEvent event, const char *id);
+    void *data;
+} JobListener;
+
+typedef struct Store Store;
+
+struct Store {
+    bool is_shared; /* whether other daemons change it */
+    bool (*is_reachable)(Context *context, Store *store);
+
+    /* If the model is already there, `*known` is its record and nothing changes. */
+    bool (*model_add)(Context *context, Store *store, json_t *record, BlobRange body,
+                      json_t **known);
+    /* A deleted model is still found for a job that was accepted before then. `accepted` is that
+     * time, or NO_JOB. `body` may be NULL. */
+    bool (*model_find)(Context *context, Store *store, const char *id, int64_t accepted,
+                       json_t **record, Blob **body);
+    bool (*model_delete)(Context *context, Store *store, const char *id);
+
+    /* Adds `position` to the record. `body` is NULL if the input is a stored model. */
+    bool (*job_add)(Context *context, Store *store, json_t *record, const Blob *body);
+    /* `result` may be NULL, and is left alone unless the job is done. */
+    bool (*job_find)(Context *context, Store *store, const char *id, json_t **record,
+                     Blob **result);
+    /* Forgets a finished job. Any other is cancelled, and `*cancelled` is its record. */
+    bool (*job_delete)(Context *context, Store *store, const char *id, json_t **cancelled);
+
+    /* Starts the first job of the lanes up to `last_lane`. */
+    bool (*job_claim)(Context *context, Store *store, Lane last_lane, Claim *claim);
+    bool (*job_input)(Context *context, Store *store, const Claim *claim, Blob **body);
+    /* NULL, or a claim lapses unless this is called every second. It does not touch the claim's
+     * record, and so may overlap other calls. */
+    void (*job_renew)(Store *store, const Claim *claim);
+    /* Writes the claim's record, which is now finished or queued again, unless the job is no longer
+     * ours. After a failure the claim still stands. `result` is NULL unless the job is done. */
+    bool (*job_settle)(Context *context, Store *store, Claim *claim, const Blob *result);
+
+    /* Appends up to `limit` records, newest first, to `records`. `after` is 0, or the `*next` of an
+     * earlier call; that is 0 after the last page. */
+    bool (*list)(Context *context, Store *store, Collection collection, uint64_t after,
+                 size_t limit, json_t *records, uint64_t *next);
+    bool (*measure)(Context *context, Store *store, StoreUsage *usage);
+
+    /* Removes expired jobs, and deleted models that no job can need. `oldest_accepted` is for the
+     * jobs that this daemon holds in memory, or NO_JOB. */
+    bool (*sweep)(Context *context, Store *store, int64_t oldest_accepted);
+    void (*close)(Store *store);
+};
+
+#define NO_JOB INT64_MAX
+
+/* Whether the job is still running under this claim, by its record in the store. */
+static inline bool claim_holds(const Claim *claim, const json_t *stored) {
+    return member_is(stored, "state", "running") &&
+           member_integer(stored, "tries") == claim->try_number;
+}
+
+/* Takes over the record, and marks it as running. */
+static inline void claim_start(Claim *claim, json_t *record) {
+    job_record_start(record);
+    claim->record = record;
+    claim->try_number = member_integer(record, "tries");
+    snprintf(claim->id, sizeof claim->id, "%s", member_string(record, "id"));
+}
+
+/* Results may use all of job_storage. Inputs leave them an eighth, so that accepted jobs can end.
+ */
+static inline uint64_t job_input_quota(const Settings *settings) {
+    return settings->job_storage - settings->job_storage / 8;
+}

@@ -1,0 +1,30 @@
+/* The stored models that this worker has parsed, so that a new view costs only its drawing. */
+#pragma once
+
+#include "server/worker/task.h"
+
+/* A model is kept once for each use, since each parses it in its own way. */
+typedef enum { USE_PICTURE, USE_FIGURES, USE_IN_PICTURE, USE_IN_FIGURES } ModelUse;
+
+typedef struct CachedModel {
+    struct CachedModel *older;
+    json_t *input;
+    ModelUse use;
+    Bytes body;
+    LoadedInput loaded;
+    bool names_others; /* it is a scene, and may point into other entries */
+} CachedModel;
+
+typedef struct {
+    CachedModel *newest;
+    uint64_t byte_limit;
+} ModelCache;
+
+/* The entry for a stored model's `input`, made from `file` if it is new. NULL is an error. It stays
+ * valid until one of the two calls below. */
+CachedModel *model_cache_get(Context *context, ModelCache *cache, json_t *input, ModelUse use,
+                             int file);
+
+/* Drops the least recently used entries that are beyond the limit. */
+void model_cache_trim(ModelCache *cache);
+void model_cache_forget(ModelCache *cache, const char *id);

@@ -1,0 +1,237 @@
+#include "server/worker/serve.h"
+
+#include <malloc.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "protocol/frame.h"
+#include "protocol/json_members.h"
+#include "protocol/problem.h"
+#include "renderer/base/text.h"
+#include "renderer/formats/assimp/assimp.h"
+#include "server/worker/model_cache.h"
+#include "server/worker/sandbox.h"
+#include "server/worker/serve_input.h"
+
+enum {
+    KEPT_HEAP_BYTES = 256 << 20,
+    UNBUDGETED_BYTES = 256 << 20, /* for stacks, libraries and holes in the heap */
+    IDLE_SECONDS = 10,
+    MAX_STORED_NESTING = 16,
+};
+
+typedef struct {
+    ModelResolver resolver; /* first, so that its callback finds the rest */
+    WorkerSetup setup;
+    ThreadPool *pool;
+    ModelCache cache;
+    CachedModel *loading; /* the innermost stored model that the job is reading, or NULL */
+    unsigned nesting;
+} Worker;
+
+/* A worker has nothing to save, and no use without its daemon. */
+static void send_frame(FrameKind kind, Bytes payload) {
+    if (frame_send(WORKER_SOCKET, (Frame){kind, payload}, -1, &(size_t){0}) != FRAME_WHOLE)
+        _exit(EXIT_FAILURE);
+}
+
+static json_t *receive_json(FrameKind *kind, int *file) {
+    Frame frame;
+    if (!frame_receive(WORKER_SOCKET, &frame, file))
+        _exit(EXIT_SUCCESS);
+    json_t *message = frame_json(frame);
+    free((void *)frame.payload.data);
+    *kind = frame.kind;
+    return message;
+}
+
+static bool send_data(Context *context, Sink *sink, Bytes bytes) {
+    (void)context, (void)sink;
+    for (size_t at = 0; at < bytes.size; at += MAX_DATA_FRAME_BYTES)
+        send_frame(FRAME_DATA,
+                   (Bytes){bytes.data + at, MIN(bytes.size - at, MAX_DATA_FRAME_BYTES)});
+    return true;
+}
+
+static bool load_for_scene(Context *context, Worker *worker, CachedModel *entry, bool exact) {
+    if (worker->nesting == MAX_STORED_NESTING)
+        return fail(context, ERROR_TOO_COMPLEX,
+                    "Stored scenes name each other more than %d deep. Merge some of them.",
+                    MAX_STORED_NESTING);
+    CachedModel *outer = worker->loading;
+    Memory *outer_memory = context->memory;
+    context->memory = &context->job_memory;
+    worker->loading = entry;
+    worker->nesting++;
+    Task task = {.loaded = &entry->loaded, .stored_models = &worker->resolver};
+    bool is_loaded = input_fill_task(context, &task, entry->input, entry->body) &&
+                     task_load(context, &task, exact);
+    worker->nesting--;
+    worker->loading = outer;
+    context->memory = outer_memory;
+    return is_loaded;
+}
+
+/* The daemon is asked even for a model in the cache, since only it knows what has been deleted. */
+static bool find_stored_model(Context *context, ModelResolver *self, const char *id, bool exact,
+                              const Model **model) {
+    Worker *worker = (Worker *)self;
+    send_frame(FRAME_WANT_MODEL, bytes_of_string(id));
+    FrameKind kind;
+    int file;
+    json_t *input = receive_json(&kind, &file);
+    *model = NULL;
+    bool is_sound = true;
+    if (file >= 0) {
+        if (worker->loading)
+            worker->loading->names_others = true;
+        CachedModel *entry = model_cache_get(context, &worker->cache, input,
+                                             exact ? USE_IN_FIGURES : USE_IN_PICTURE, file);
+        close(file);
+        is_sound = entry && load_for_scene(context, worker, entry, exact);
+        *model = is_sound ? &entry->loaded.model : NULL;
+    }
+    json_decref(input);
+    return is_sound;
+}
+
+/* `*upload` is the mapping that the caller must undo, if there is one. */
+static bool open_input(Context *context, Worker *worker, Task *task, json_t *input, int file,
+                       Bytes *upload) {
+    if (!member_string(input, "id"))
+        return input_map(context, file, upload) && input_fill_task(context, task, input, *upload);
+    ModelUse use = task->operation == OPERATION_RENDER ? USE_PICTURE : USE_FIGURES;
+    CachedModel *entry = model_cache_get(context, &worker->cache, input, use, file);
+    if (!entry)
+        return false;
+    worker->loading = entry;
+    task->loaded = &entry->loaded;
+    return input_fill_task(context, task, entry->input, entry->body);
+}
+
+static json_t *make_report(const Context *context, const Outcome *outcome) {
+    json_t *report = json_pack("{s:f, s:f, s:f}", "load_ms", outcome->load_ms, "draw_ms",
+                               outcome->draw_ms, "encode_ms", outcome->encode_ms);
+    if (context->error.code != ERROR_NONE) {
+        json_object_set_new(report, "error", problem_to_json(&context->error));
+        return report;
+    }
+    json_t *codes = json_object(); /* as a set */
+    for (size_t i = 0; i < context->warnings.count; i++)
+        json_object_set_new(codes, context->warnings.items[i].code, json_true());
+    json_object_set_new(report, "warnings", codes);
+    json_object_set_new(report, "content_type", json_string(outcome->content_type));
+    if (isfinite(outcome->depth_near) && isfinite(outcome->depth_far))
+        json_object_set_new(report, "depth_range",
+                            json_pack("[f, f]", outcome->depth_near, outcome->depth_far));
+    return report;
+}
+
+static void send_done(json_t *done) {
+    char *text = json_dumps(done, JSON_COMPACT);
+    if (!text)
+        _exit(EXIT_FAILURE);
+    send_frame(FRAME_DONE, bytes_of_string(text));
+    free(text);
+    json_decref(done);
+}
+
+static void run_job(Worker *worker, const json_t *job, int file) {
+    Context context;
+    context_init(&context);
+    context.limits = worker->setup.limits;
+    context.pool = worker->pool;
+    context.thread_count = (unsigned)member_integer(job, "threads");
+    worker->loading = NULL;
+
+    Task task = {.operation = (Operation)member_integer(job, "operation"),
+                 .stored_models = &worker->resolver};
+    Outcome outcome = {0};
+    Bytes upload = {0};
+    json_t *done = json_object();
+    if (input_read_options(&context, json_object_get(job, "options"), &task.options) &&
+        open_input(&context, worker, &task, json_object_get(job, "input"), file, &upload)) {
+        if (json_is_true(json_object_get(job, "list_parts")))
+            json_object_set_new(done, "contents", input_describe(&task, upload));
+        task_run(&context, &task, &(Sink){send_data}, &outcome);
+    }
+    json_object_set_new(done, "report", make_report(&context, &outcome));
+    json_object_set_new(done, "retire", json_boolean(assimp_was_used()));
+    send_done(done);
+
+    /* The client need not wait for any of this. */
+    context_release(&context);
+    input_unmap(upload);
+    model_cache_trim(&worker->cache);
+}
+
+/* Freed memory is kept from job to job, which saves its page faults, but not through a lull. */
+static void wait_for_frame(void) {
+    struct pollfd socket = {.fd = WORKER_SOCKET, .events = POLLIN};
+    if (ppoll(&socket, 1, &(struct timespec){.tv_sec = IDLE_SECONDS}, NULL) == 0)
+        malloc_trim(0);
+}
+
+static void prepare_process(void) {
+    /* A terminal or a service manager signals us too, but the daemon decides when jobs end. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20); /* the most that glibc takes */
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+
+    /* Each of these needs a file on first use. */
+    json_object_seed(0);
+    text_preload();
+    assimp_preload();
+}
+
+static bool start(Context *context, Worker *worker) {
+    Frame frame;
+    if (!frame_receive(WORKER_SOCKET, &frame, &(int){0}))
+        return fail(context, ERROR_INTERNAL, "This command is for frustumd, which starts it.");
+    bool is_setup = frame.kind == FRAME_SETUP && frame.payload.size == sizeof worker->setup;
+    if (is_setup)
+        memcpy(&worker->setup, frame.payload.data, sizeof worker->setup);
+    free((void *)frame.payload.data);
+    if (!is_setup)
+        return fail(context, ERROR_INTERNAL, "frustum and frustumd are of different versions.");
+
+    prepare_process();
+    worker->cache.byte_limit = worker->setup.model_cache_bytes;
+    worker->pool = thread_pool_start((unsigned)worker->setup.thread_count);
+    return sandbox_close(context, worker->setup.limits.memory_bytes +
+                                      worker->setup.model_cache_bytes + UNBUDGETED_BYTES);
+}
+
+int serve_jobs(int argc, char **argv) {
+    (void)argc, (void)argv;
+    Worker worker = {.resolver = {find_stored_model}};
+    Context context;
+    context_init(&context);
+    if (!start(&context, &worker)) {
+        fprintf(stderr, "frustum worker: %s\n", context.error.detail);
+        return EXIT_FAILURE;
+    }
+    send_frame(FRAME_READY, bytes_of_string(FRUSTUM_VERSION));
+    for (;;) {
+        wait_for_frame();
+        FrameKind kind;
+        int file;
+        json_t *message = receive_json(&kind, &file);
+        if (kind == FRAME_JOB)
+            run_job(&worker, message, file);
+        for (size_t i = 0; kind == FRAME_FORGET && i < json_array_size(message); i++)
+            model_cache_forget(&worker.cache, json_string_value(json_array_get(message, i)));
+        if (file >= 0)
+            close(file);
+        json_decref(message);
+    }
+}

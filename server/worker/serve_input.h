@@ -1,0 +1,17 @@
+/* A job's `input` (see protocol/frame.h) as a task's files, and back. */
+#pragma once
+
+#include "server/worker/task.h"
+
+/* Maps the whole file, read-only. */
+bool input_map(Context *context, int file, Bytes *body);
+void input_unmap(Bytes body);
+
+/* The texts point into `pairs`. */
+bool input_read_options(Context *context, const json_t *pairs, OptionTexts *texts);
+
+/* The task points into `input` and `body`. */
+bool input_fill_task(Context *context, Task *task, const json_t *input, Bytes body);
+
+/* A new {parts, options}, for a task that was filled from `body`. */
+json_t *input_describe(const Task *task, Bytes body);
