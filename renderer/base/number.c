@@ -109,13 +109,6 @@ static bool digits_fit(const uint8_t *at, size_t count) {
     return count <= MAX_DIGITS;
 }
 
-/* The value is digits * 10^power. */
-typedef struct {
-    uint64_t digits;
-    size_t digit_count;
-    int64_t power;
-} Decimal;
-
 /* An "e" without digits is no part of the number. */
 static inline const uint8_t *take_exponent(const uint8_t *mark, const uint8_t *end,
                                            int64_t *power) {
@@ -131,19 +124,17 @@ static inline const uint8_t *take_exponent(const uint8_t *mark, const uint8_t *e
 }
 
 /* Takes what the common case leaves: many digits, large exponents, and no digits at all. */
-__attribute__((noinline)) static const uint8_t *convert_rare(const uint8_t *first,
-                                                             const uint8_t *stop,
-                                                             const uint8_t *end, Decimal decimal,
-                                                             double *size) {
-    if (decimal.digit_count == 0 || (stop < end && *stop == '#')) {
+__attribute__((noinline)) static const uint8_t *
+convert_rare(const uint8_t *first, const uint8_t *stop, const uint8_t *end, uint64_t digits,
+             size_t count, int64_t power, double *size) {
+    if (count == 0 || (stop < end && *stop == '#')) {
         const uint8_t *word_end = parse_not_finite(first, end, size);
-        if (word_end || decimal.digit_count == 0)
+        if (word_end || count == 0)
             return word_end;
     }
-    if (!digits_fit(first, decimal.digit_count) || decimal.digits == 0 || decimal.power > 0 ||
-        decimal.power < -MAX_WIDE_POWER)
+    if (!digits_fit(first, count) || digits == 0 || power > 0 || power < -MAX_WIDE_POWER)
         return parse_with_strtod(first, stop, size);
-    *size = divide_wide(decimal.digits, (unsigned)-decimal.power);
+    *size = divide_wide(digits, (unsigned)-power);
     return stop;
 }
 
@@ -154,29 +145,30 @@ const uint8_t *number_parse_double(const uint8_t *at, const uint8_t *end, double
     static const double SIGNS[] = {1, -1};
     bool is_negative = *at == '-';
     const uint8_t *first = at + (is_negative | (*at == '+'));
-    Decimal decimal = {0};
-    at = take_few_digits(first, end, &decimal.digits);
-    decimal.digit_count = at - first;
+    /* The value is digits * 10^power. */
+    uint64_t digits = 0;
+    int64_t power = 0;
+    at = take_few_digits(first, end, &digits);
+    size_t count = at - first;
     if (at < end && *at == '.') {
         const uint8_t *fraction = at + 1;
-        at = take_many_digits(fraction, end, &decimal.digits);
-        decimal.digit_count += at - fraction;
-        decimal.power = fraction - at;
+        at = take_many_digits(fraction, end, &digits);
+        count += at - fraction;
+        power = fraction - at;
     }
     uint8_t next = at < end ? *at : 0;
     if ((next | 0x20) == 'e')
-        at = take_exponent(at, end, &decimal.power);
+        at = take_exponent(at, end, &power);
 
-    if (decimal.digit_count - 1 >= MAX_DIGITS || decimal.digits > 1ULL << 53 ||
-        llabs(decimal.power) > MAX_EXACT_POWER || next == '#') {
+    if (count - 1 >= MAX_DIGITS || digits > 1ULL << 53 || llabs(power) > MAX_EXACT_POWER ||
+        next == '#') {
         double size = 0;
-        at = convert_rare(first, at, end, decimal, &size);
+        at = convert_rare(first, at, end, digits, count, power, &size);
         *value = size * SIGNS[is_negative];
         return at;
     }
     /* Both operands are exact, so the one operation rounds correctly. */
-    double digits = (double)(int64_t)decimal.digits * SIGNS[is_negative];
-    *value = decimal.power > 0 ? digits * POWERS_OF_TEN[decimal.power]
-                               : digits / POWERS_OF_TEN[-decimal.power];
+    double whole = (double)(int64_t)digits * SIGNS[is_negative];
+    *value = power > 0 ? whole * POWERS_OF_TEN[power] : whole / POWERS_OF_TEN[-power];
     return at;
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { MAX_QUOTED = 40 };
+enum { MAX_QUOTED = 40, MAX_PASTED_SIZE = 1 << 20, BINARY_TEST_SIZE = 4096 };
 
 static iconv_t open_utf16(void) {
     return iconv_open("UTF-8", "UTF-16");
@@ -47,9 +47,39 @@ bool text_decode(Context *context, const char *file, Bytes raw, Bytes *text) {
     return true;
 }
 
+static const uint8_t *find_no_break_space(const uint8_t *at, const uint8_t *end) {
+    for (; end - at >= 2 && (at = memchr(at, 0xC2, end - at - 1)); at++)
+        if (at[1] == 0xA0)
+            return at;
+    return NULL;
+}
+
+/* Binary files, which are opened to tell their format, hold the same two bytes by chance. */
+static bool is_pasted(Bytes bytes) {
+    if (bytes.size == 0 || memchr(bytes.data, 0, MIN(bytes.size, BINARY_TEST_SIZE)))
+        return false;
+    return find_no_break_space(bytes.data, bytes.data + MIN(bytes.size, MAX_PASTED_SIZE));
+}
+
+static bool replace_no_break_spaces(Context *context, Bytes *bytes) {
+    uint8_t *copy = NEW(context, uint8_t, bytes->size), *to = copy;
+    if (!copy)
+        return false;
+    const uint8_t *at = bytes->data, *end = at + bytes->size;
+    for (const uint8_t *found; (found = find_no_break_space(at, end)); at = found + 2) {
+        to = mempcpy(to, at, found - at);
+        *to++ = ' ';
+    }
+    to = mempcpy(to, at, end - at);
+    *bytes = (Bytes){copy, (size_t)(to - copy)};
+    return true;
+}
+
 bool text_open(Context *context, const char *file, Bytes raw, Text *text) {
     Bytes bytes;
     if (!text_decode(context, file, raw, &bytes))
+        return false;
+    if (is_pasted(bytes) && !replace_no_break_spaces(context, &bytes))
         return false;
     *text = text_of(context, file, bytes);
     return true;
@@ -92,6 +122,10 @@ void text_report_unexpected(Text text, const char *wanted) {
                     "\"%.*s\" has a decimal comma. Export the file again with a point as the "
                     "decimal separator.",
                     length, quoted);
+    else if (find_no_break_space(word.data, rest.at))
+        text_report(&text, ERROR_MALFORMED,
+                    "\"%.*s\" holds a no-break space. Put an ordinary one in its place.", length,
+                    quoted);
     else if (rest.at == rest.end && word.size)
         text_report(&text, ERROR_TRUNCATED,
                     "the file ends with \"%.*s\" where %s should be. Send the whole file.", length,

@@ -32,7 +32,13 @@ static inline Text text_of(Context *context, const char *file, Bytes bytes) {
     return (Text){bytes.data, bytes.data + bytes.size, bytes.data, file, context};
 }
 
-/* text_decode, and then text_of. */
+/* The first `size` bytes at most, for telling a format. It reports no errors. */
+static inline Text text_sample(Bytes bytes, size_t size) {
+    return text_of(NULL, NULL, (Bytes){bytes.data, MIN(bytes.size, size)});
+}
+
+/* text_decode, and then text_of. Text that was pasted from a web page, as a no-break space in its
+ * first megabyte shows, gets ordinary spaces in a copy. */
 bool text_open(Context *context, const char *file, Bytes raw, Text *text);
 
 /* Counts the lines up to the cursor, so it is for errors only. */

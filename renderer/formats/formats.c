@@ -110,18 +110,16 @@ static bool unpack(Loader *loader) {
     return zip_read(context, &zip->members.items[chosen], &source->file);
 }
 
-/* A format's `detect` need not know of byte-order marks, but its `read` gets the file as it is. */
+/* A format's `detect` need not know how text was saved, but its `read` gets the file as it is. */
 static bool detect_format(Context *context, const File *file, const Format **format) {
     *format = stl_is_whole_binary(file->bytes) ? &STL_FORMAT : format_by_content(file->bytes);
     if (*format)
         return true;
-    Bytes text;
-    if (!text_decode(context, file->name, file->bytes, &text))
+    Text text;
+    if (!text_open(context, file->name, file->bytes, &text))
         return false;
-    if (text.data != file->bytes.data)
-        *format = format_by_content(text);
-    if (text_is_utf16(file->bytes))
-        memory_free(context, text.data);
+    if (text.start != file->bytes.data)
+        *format = format_by_content((Bytes){text.start, (size_t)(text.end - text.start)});
     if (!*format)
         *format = format_by_extension(file->name);
     return true;

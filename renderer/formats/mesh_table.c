@@ -1,8 +1,8 @@
 /* Mesh tables (.mesh): three counts, a row for each vertex and a row for each polygon. Rows carry
  * their own numbers, which need not be in order. */
+#include "renderer/base/text.h"
 #include "renderer/formats/formats.h"
 #include "renderer/formats/mesh_builder.h"
-#include "renderer/formats/pasted_text.h"
 #include "renderer/scene/normals.h"
 
 enum {
@@ -236,7 +236,7 @@ static bool read_rows(Reader *reader) {
 
 static bool read_mesh_table(Context *context, const Source *source, Model *model) {
     Reader reader = {.context = context, .positions.keeps_exact = source->options->exact};
-    if (!pasted_text_open(context, source->file, &reader.text) ||
+    if (!text_open(context, source->file.name, source->file.bytes, &reader.text) ||
         !read_counts(&reader.text, &reader.counts) || !read_rows(&reader))
         return false;
     Mesh mesh = {
@@ -263,8 +263,7 @@ static bool read_mesh_table(Context *context, const Source *source, Model *model
 
 /* Asks only that the first row's words begin as numbers, and leaves their faults to the reader. */
 static bool detect_mesh_table(Bytes bytes) {
-    TextSample sample;
-    Text text = pasted_text_sample(bytes, &sample);
+    Text text = text_sample(bytes, 8 << 10);
     Counts counts;
     int64_t number;
     if (!read_counts(&text, &counts) || !row_is_done(&text) || !read_count(&text, "", &number))

@@ -51,7 +51,7 @@ static bool take_keyword(Text *text, Keyword *keyword) {
 }
 
 static bool off_detect(Bytes bytes) {
-    Text text = text_of(NULL, NULL, (Bytes){bytes.data, MIN(bytes.size, DETECTION_SIZE)});
+    Text text = text_sample(bytes, DETECTION_SIZE);
     return take_keyword(&text, &(Keyword){0});
 }
 

@@ -32,6 +32,14 @@ typedef struct {
     const Material *material; /* NULL for the mesh's */
 } MeshPart;
 
+enum { CLUSTER_VERTICES = 384 };
+
+/* Around the used ones of CLUSTER_VERTICES consecutive vertices, as offsets from the mesh's origin.
+ * With none, min > max. The fourth numbers mean nothing. */
+typedef struct {
+    float min[4], max[4];
+} ClusterBox;
+
 typedef struct {
     uint32_t vertex_count;
     Positions positions; /* offsets from `origin`, which keeps floats precise far from zero */
@@ -65,6 +73,7 @@ typedef struct {
     const uint8_t *is_used;    /* for each vertex, whether a primitive whose vertices are all finite
                                   uses it; NULL if that holds for every one */
     Box bounds;                /* of the used vertices, in model space; may be empty */
+    const ClusterBox *clusters; /* NULL if the mesh would have only a few */
 } Mesh;
 
 /* Checks every index, triangulates, finds the bounds, and warns of vertices that are not finite. */

@@ -6,14 +6,14 @@
 #include <xmmintrin.h>
 #endif
 
-enum { ITEMS_PER_TASK = 3 << 14 }; /* whole triangles */
+enum { ITEMS_PER_TASK = 128 * CLUSTER_VERTICES, MIN_CLUSTERS = 4 };
 
 /* x, y, z, and a lane that means nothing. */
 typedef float Point __attribute__((vector_size(16)));
 
 typedef struct {
-    Point min, max;
-    Point poison; /* 0, or NaN once a coordinate was not finite */
+    Point min, max; /* laid out as a ClusterBox */
+    Point poison;   /* 0, or NaN once a coordinate was not finite */
 } Extent;
 
 static const Extent EMPTY_EXTENT = {.min = {INFINITY, INFINITY, INFINITY},
@@ -30,6 +30,7 @@ typedef struct {
     const Mesh *mesh;
     Primitives marked;
     uint8_t *is_used;
+    ClusterBox *clusters;
     Extent extents[MAX_THREADS];
 } Survey;
 
@@ -57,13 +58,9 @@ static bool extent_is_finite(Extent extent) {
     return extent.poison[0] + extent.poison[1] + extent.poison[2] == 0;
 }
 
-static void measure_some(void *shared, size_t task, unsigned thread) {
-    Survey *survey = shared;
-    Positions positions = survey->mesh->positions;
-    const uint8_t *is_used = survey->is_used;
-    size_t vertex = task * ITEMS_PER_TASK;
-    size_t end = MIN(vertex + ITEMS_PER_TASK, survey->mesh->vertex_count);
-    Extent extent = survey->extents[thread];
+static inline Extent measure_cluster(Positions positions, const uint8_t *is_used, size_t vertex,
+                                     size_t end) {
+    Extent extent = EMPTY_EXTENT;
     if (!is_used || !memchr(is_used + vertex, 0, end - vertex)) {
         size_t stride = positions.stride;
         const uint8_t *at = position_address(positions, vertex);
@@ -75,6 +72,20 @@ static void measure_some(void *shared, size_t task, unsigned thread) {
     for (; vertex < end; vertex++)
         if (!is_used || is_used[vertex])
             extent = extent_join(extent, extent_at(position_address(positions, vertex), 3));
+    return extent;
+}
+
+static void measure_some(void *shared, size_t task, unsigned thread) {
+    Survey *survey = shared;
+    size_t end = MIN((task + 1) * ITEMS_PER_TASK, survey->mesh->vertex_count);
+    Extent extent = survey->extents[thread];
+    for (size_t first = task * ITEMS_PER_TASK; first < end; first += CLUSTER_VERTICES) {
+        Extent cluster = measure_cluster(survey->mesh->positions, survey->is_used, first,
+                                         MIN(first + CLUSTER_VERTICES, end));
+        extent = extent_join(extent, cluster);
+        if (survey->clusters)
+            memcpy(&survey->clusters[first / CLUSTER_VERTICES], &cluster, sizeof(ClusterBox));
+    }
     survey->extents[thread] = extent;
 }
 
@@ -169,6 +180,10 @@ bool mesh_find_bounds(Context *context, Mesh *mesh) {
                                           {mesh->lines, 2 * (size_t)mesh->line_count, 2},
                                           {mesh->points, mesh->point_count, 1}};
     Survey survey = {.mesh = mesh};
+    size_t cluster_count = howmany((size_t)mesh->vertex_count, CLUSTER_VERTICES);
+    if (cluster_count >= MIN_CLUSTERS &&
+        !(survey.clusters = NEW(context, ClusterBox, cluster_count)))
+        return false;
     Extent extent;
     if (!mark_used(context, &survey, kinds) || !measure(context, &survey, &extent))
         return false;
@@ -176,6 +191,7 @@ bool mesh_find_bounds(Context *context, Mesh *mesh) {
         !(drop_not_finite(context, &survey, kinds) && measure(context, &survey, &extent)))
         return false;
     mesh->is_used = survey.is_used;
+    mesh->clusters = survey.clusters;
     /* Adding zero turns -0 into 0, whichever of them a thread met first. */
     Point min = extent.min + 0.0F, max = extent.max + 0.0F;
     mesh->bounds = (Box){vec3_add(mesh->origin, (Vec3){min[0], min[1], min[2]}),

@@ -2,9 +2,9 @@
 
 #include <search.h>
 
+#include "renderer/base/text.h"
 #include "renderer/formats/mesh_builder.h"
 #include "renderer/formats/module/commands.h"
-#include "renderer/formats/pasted_text.h"
 
 typedef struct {
     Context *context;
@@ -252,7 +252,8 @@ static Module *parse_file(Library *library, File file, const Parser *loader) {
                      .depth = loader ? loader->depth + 1 : 0,
                      .script.line = 1,
                      .local = MAT4_IDENTITY};
-    module->is_parsed = pasted_text_open(context, file, &parser.script.text) && run_script(&parser);
+    module->is_parsed =
+        text_open(context, file.name, file.bytes, &parser.script.text) && run_script(&parser);
     tdestroy(parser.aliases, keep_alias);
     return module->is_parsed ? module : NULL;
 }
@@ -263,8 +264,7 @@ const Module *module_parse(Context *context, const Source *source) {
 }
 
 bool module_detect(Bytes bytes) {
-    TextSample sample;
-    Script script = {.text = pasted_text_sample(bytes, &sample)};
+    Script script = {.text = text_sample(bytes, 8 << 10)};
     if (!script_find_command(&script))
         return false;
     Bytes word = script_word(&script), argument = script_word(&script);

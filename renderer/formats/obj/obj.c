@@ -23,7 +23,7 @@ typedef struct {
 } Reader;
 
 static bool obj_detect(Bytes bytes) {
-    Text text = text_of(NULL, NULL, (Bytes){bytes.data, MIN(bytes.size, DETECTION_SIZE)});
+    Text text = text_sample(bytes, DETECTION_SIZE);
     for (; text_skip_space(&text); text_next_line(&text)) {
         Bytes keyword = text_word(&text);
         double number;

@@ -105,9 +105,19 @@ static bool read_binary_body(Reader *reader) {
     return true;
 }
 
+/* Only a file that says at once that it is text is tidied, since that would spoil a binary body. */
+static bool open_file(Context *context, File file, Text *text) {
+    if (memmem(file.bytes.data, MIN(file.bytes.size, 32), "ascii", 5))
+        return text_open(context, file.name, file.bytes, text);
+    if (!text_decode(context, file.name, file.bytes, &file.bytes))
+        return false;
+    *text = text_of(context, file.name, file.bytes);
+    return true;
+}
+
 static bool ply_read(Context *context, const Source *source, Model *model) {
     Reader reader = {0};
-    if (!text_open(context, source->file.name, source->file.bytes, &reader.body) ||
+    if (!open_file(context, source->file, &reader.body) ||
         !ply_read_header(&reader.body, &reader.header) ||
         !ply_mesh_start(context, source, &reader.header, &reader.mesh))
         return false;

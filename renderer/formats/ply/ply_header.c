@@ -41,7 +41,7 @@ static const char *const ELEMENT_NAMES[PLY_OTHERS] = {"vertex vertices", "face f
                                                       "edge"};
 
 bool ply_detect(Bytes bytes) {
-    Text text = text_of(NULL, NULL, (Bytes){bytes.data, MIN(bytes.size, DETECTION_SIZE)});
+    Text text = text_sample(bytes, DETECTION_SIZE);
     return text_skip_space(&text) && text_take_word(&text, "ply");
 }
 

@@ -5,7 +5,7 @@
 enum { DETECTION_SIZE = 4096, HEADER_AND_RECORD_SIZE = 134 };
 
 static bool starts_as_ascii(Bytes bytes) {
-    Text text = text_of(NULL, NULL, (Bytes){bytes.data, MIN(bytes.size, DETECTION_SIZE)});
+    Text text = text_sample(bytes, DETECTION_SIZE);
     text_skip_comments(&text);
     Bytes word = text_word(&text);
     word.size = MIN(word.size, strlen("solid"));
