@@ -84,11 +84,9 @@ static bool check_limit(Context *context, const Option *option, const Given *giv
 
 static void drop_displaced(const Option *option, Options *options) {
     Options defaults = options_default();
-    for (const Option *other = OPTIONS; other < OPTIONS + OPTION_COUNT; other++) {
-        char word[32];
-        snprintf(word, sizeof word, " %s ", other->name);
-        if (strstr(option->displaces, word))
-            memcpy((char *)options + other->offset, (char *)&defaults + other->offset, other->size);
+    for (const char *const *name = option->displaces; *name; name++) {
+        const Option *other = option_find(*name);
+        memcpy((char *)options + other->offset, (char *)&defaults + other->offset, other->size);
     }
 }
 

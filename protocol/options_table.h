@@ -48,9 +48,9 @@ typedef struct {
     Range range;
     const Choice *choices;
     const char *preset; /* the default as a user would type it; NULL if it is worked out */
-    /* Options that would defeat this one, between spaces. Where a weaker source gave them, as a
+    /* Options that would defeat this one, ending in NULL. Where a weaker source gave them, as a
      * scene does under a query, they are dropped. */
-    const char *displaces;
+    const char *const *displaces;
     const char *help;
 } Option;
 

@@ -2,11 +2,16 @@
 
 #include <strings.h>
 
+#include "renderer/formats/archive/zip.h"
+#include "renderer/formats/format_table.h"
 #include "server/worker/output/json_write.h"
 
-static bool is_scene(File file, const LoadOptions *options) {
+static bool is_scene(const Task *task, File file, const LoadOptions *options) {
     if (options->input_format)
         return strcasecmp(options->input_format, "scene") == 0;
+    const LoadedInput *loaded = task->loaded;
+    if (loaded && loaded->is_loaded && !loaded->options.input_format && !loaded->options.entry)
+        return loaded->scene_settings.size > 0; /* telling anew may take a pass over the file */
     return scene_detect(file.bytes);
 }
 
@@ -14,13 +19,41 @@ static bool is_scene(File file, const LoadOptions *options) {
 static void find_scene(Task *task, const LoadOptions *options) {
     if (task->scene.name)
         return;
-    if (task->main_file.name && is_scene(task->main_file, options)) {
+    if (task->main_file.name && is_scene(task, task->main_file, options)) {
         task->scene = task->main_file;
         task->main_file = (File){0};
     } else if (!task->main_file.name && task->files.items.count == 1 &&
-               is_scene(task->files.items.items[0], options)) {
+               is_scene(task, task->files.items.items[0], options)) {
         task->scene = task->files.items.items[0];
     }
+}
+
+static bool is_entry_json(const LoadOptions *options) {
+    return options->entry && path_has_extension(options->entry, "json");
+}
+
+/* The files among which `entry` chooses: those of a ZIP, if that is the main file. */
+static Files *files_of_entry(Context *context, Task *task) {
+    if (!zip_detect(task->main_file.bytes))
+        return &task->files;
+    Zip *zip = NEW(context, Zip, 1);
+    Files *members = NEW(context, Files, 1);
+    if (!zip || !members || !zip_open(context, task->main_file.bytes, zip))
+        return NULL;
+    *members = zip_files(zip);
+    return members;
+}
+
+static bool read_entry_scene(Context *context, Task *task, const char *entry, json_t **scene) {
+    Files *files = files_of_entry(context, task);
+    File file;
+    if (!files || !files_find(context, files, "", entry, &file))
+        return false;
+    if (!file.name || !scene_detect(file.bytes))
+        return true;
+    task->scene = file;
+    *scene = scene_parse(context, file);
+    return *scene != NULL;
 }
 
 static bool has_loaded_scene(const Task *task) {
@@ -28,6 +61,8 @@ static bool has_loaded_scene(const Task *task) {
 }
 
 bool input_read_scene(Context *context, Task *task, const Options *options, json_t **scene) {
+    if (!task->scene.name && is_entry_json(&options->load))
+        return read_entry_scene(context, task, options->load.entry, scene);
     find_scene(task, &options->load);
     if (!task->scene.name)
         return true;
@@ -38,24 +73,29 @@ bool input_read_scene(Context *context, Task *task, const Options *options, json
     return *scene != NULL;
 }
 
+static bool load_main_file(Context *context, Task *task, const LoadOptions *options, Model *model) {
+    const File *files = task->files.items.items;
+    size_t count = task->files.items.count;
+    bool has_others = count > 1 || (count == 1 && files[0].bytes.data != task->scene.bytes.data);
+    if (task->scene.name && !task->main_file.name && !has_others)
+        return fail_at(context, ERROR_BAD_SCENE, (Place){.pointer = "/objects"},
+                       "The scene has no \"objects\", and no model came with it. Add some, as in "
+                       "{\"objects\": [{\"shape\": \"sphere\"}]}, or send a model too.");
+    return model_load(context, &task->files, task->main_file.name ? &task->main_file : NULL,
+                      options, model);
+}
+
 static bool build_model(Context *context, Task *task, const json_t *scene,
                         const LoadOptions *options, ModelResolver *resolver, Model *model) {
-    const File *main_file = task->main_file.name ? &task->main_file : NULL;
-    if (!json_object_get(scene, "objects")) {
-        size_t other_files = task->files.items.count;
-        if (other_files == 1 && task->files.items.items[0].bytes.data == task->scene.bytes.data)
-            other_files = 0;
-        if (scene && !main_file && other_files == 0)
-            return fail_at(context, ERROR_BAD_SCENE, (Place){.pointer = "/objects"},
-                           "The scene has no \"objects\", and no model came with it. Add some, as "
-                           "in {\"objects\": [{\"shape\": \"sphere\"}]}, or send a model too.");
-        if (!model_load(context, &task->files, main_file, options, model))
-            return false;
-    } else if (main_file && !files_add(context, &task->files, *main_file)) {
-        return false;
-    }
     Source source = {task->scene, &task->files, options};
-    return !scene || scene_build(context, scene, &source, resolver, model);
+    bool is_ready;
+    if (!json_object_get(scene, "objects"))
+        is_ready = load_main_file(context, task, options, model);
+    else if (is_entry_json(options))
+        is_ready = (source.files = files_of_entry(context, task)) != NULL;
+    else
+        is_ready = !task->main_file.name || files_add(context, &task->files, task->main_file);
+    return is_ready && (!scene || scene_build(context, scene, &source, resolver, model));
 }
 
 /* Notes whether a scene draws on stored models, which may be gone by the next task. */

@@ -179,6 +179,13 @@ static void a_stronger_source_is_never_defeated(void **state) {
     assert_near(options.camera.elevation, 80, 0);
 }
 
+static void only_real_options_are_displaced(void **state) {
+    (void)state;
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
+        for (const char *const *name = option->displaces; name && *name; name++)
+            assert_non_null(option_find(*name));
+}
+
 static void one_request_has_one_normal_form(void **state) {
     const char *wanted = "up=0,0,1&width=64&height=64&background=ff0000ff&entry=a%26b%3D.stl";
     OptionTexts texts = option_texts_of(*state, "background=Red&v=2&size=64.0&priority=low&up=z");
@@ -248,6 +255,7 @@ int main(void) {
         CONTEXT_TEST(scenes_give_options_as_json),
         CONTEXT_TEST(faults_in_a_scene_have_pointers),
         CONTEXT_TEST(a_stronger_source_is_never_defeated),
+        cmocka_unit_test(only_real_options_are_displaced),
         CONTEXT_TEST(one_request_has_one_normal_form),
         CONTEXT_TEST(stated_defaults_are_the_real_ones),
         CONTEXT_TEST(the_manual_lists_every_option),

@@ -1,6 +1,7 @@
 #include "tests/support/png_reading.h"
 
 #include "renderer/formats/archive/zip.h"
+#include "server/worker/output/zip_writer.h"
 #include "server/worker/task.h"
 #include "tests/support/option_texts.h"
 
@@ -289,6 +290,26 @@ static void a_loaded_scene_keeps_its_options(void **state) {
     memory_release(&loaded.memory);
 }
 
+static void an_entry_may_be_a_scene(void **state) {
+    Context *context = *state;
+    const char *scene = "{\"objects\": [{\"model\": \"gem.obj\"}], \"render\": {\"size\": 12}}";
+    MemorySink upload = memory_sink();
+    ZipWriter zip = zip_writer(&upload.sink);
+    assert_true(zip_writer_add(context, &zip, "set/scene.json", bytes_of_string(scene)) &&
+                zip_writer_add(context, &zip, "set/gem.obj", bytes_of_string(OCTAHEDRON)) &&
+                zip_writer_finish(context, &zip));
+    static const char *const QUERIES[] = {"entry=scene.json", "entry=scene.json", "size=12"};
+    LoadedInput loaded = {0};
+    for (size_t i = 0; i < COUNT_OF(QUERIES); i++) {
+        Task task = task_of(context, "", QUERIES[i]);
+        task.main_file.bytes = memory_sink_bytes(&upload);
+        task.loaded = &loaded;
+        assert_true(same_bytes(answer_to(context, task, "image/png"),
+                               png_of(context, OCTAHEDRON, "size=12")));
+    }
+    memory_release(&loaded.memory);
+}
+
 static void any_allocation_may_fail(void **state) {
     static const char *const QUERIES[] = {"size=8&views=2&pass=color,depth",
                                           "size=8&views=2&layout=sheet"};
@@ -323,6 +344,7 @@ int main(void) {
         CONTEXT_TEST(strict_fails_on_warnings_of_any_stage),
         cmocka_unit_test(a_loaded_model_is_not_parsed_again),
         cmocka_unit_test(a_loaded_scene_keeps_its_options),
+        CONTEXT_TEST(an_entry_may_be_a_scene),
         CONTEXT_TEST(any_allocation_may_fail),
     };
     return cmocka_run_group_tests_name("task", tests, NULL, NULL);
