@@ -1,19 +1,14 @@
 /* `frustum`: the renderer as a command, and as the daemon's worker. */
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "config/machine.h"
 #include "server/worker/command/batch.h"
 #include "server/worker/command/convert.h"
 #include "server/worker/command/help.h"
 #include "server/worker/command/report.h"
 #include "server/worker/command/sign.h"
 #include "server/worker/serve.h"
-
-static unsigned usable_cpus(void) {
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-}
 
 static bool check_arguments(Context *context, const Arguments *arguments) {
     if (arguments->command == COMMAND_NONE || arguments->operands.count == 0)
@@ -41,7 +36,7 @@ static bool run(Context *context, Arguments *arguments, const char **subject) {
     if (arguments->memory)
         context->limits.memory_bytes = MIN(arguments->memory, UINT32_MAX) << 20;
     if (!arguments->jobs)
-        arguments->jobs = usable_cpus();
+        arguments->jobs = machine_cpu_count();
     if (arguments->output_dir)
         return batch_command(context, arguments);
     *subject = arguments->operands.items[0];
