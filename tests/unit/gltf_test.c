@@ -224,7 +224,7 @@ static void a_primitive_keeps_only_its_part_of_a_large_array(void **state) {
     assert_near(instance.mesh->normals.values[9], 999, 0);
     assert_gltf_fails(&file,
                       "'meshes': [{'primitives': [{'indices': 2, 'attributes': {'POSITION': 0}}]}]",
-                      ERROR_MALFORMED, "/accessors/0", "1001 are needed");
+                      ERROR_MALFORMED, "/accessors/2", "only 1000 vertices");
 }
 
 static void accessors_out_of_range_are_refused(void **state) {

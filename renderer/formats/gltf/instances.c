@@ -59,8 +59,10 @@ static const PosedMesh *load_mesh(Gltf *gltf, Item *item, const json_t *node) {
         pose.weights = gltf_array(gltf, item->json, "weights");
     PosedMesh *mesh = item->loaded;
     if (mesh && mesh->pose.skin == pose.skin &&
-        (mesh->pose.weights == pose.weights || json_equal(mesh->pose.weights, pose.weights)))
+        (mesh->pose.weights == pose.weights || json_equal(mesh->pose.weights, pose.weights))) {
+        mesh->pose = pose;
         return mesh;
+    }
 
     const json_t *primitives = gltf_array(gltf, item->json, "primitives");
     const char *name = mesh ? mesh->name : gltf_name(gltf, item->json);

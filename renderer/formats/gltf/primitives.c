@@ -1,7 +1,5 @@
 #include "renderer/formats/gltf/primitives.h"
 
-#include <stdlib.h>
-
 #include "renderer/formats/gltf/materials.h"
 
 /* The order in which a primitive visits its vertices. */
@@ -75,33 +73,59 @@ static bool connect_vertices(Context *context, uint32_t mode, Sequence sequence,
     return mode == MODE_TRIANGLES || mesh->corners;
 }
 
-static int compare_indices(const void *a, const void *b) {
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
+/* Sixty-four vertices in a row. */
+typedef struct {
+    uint64_t is_used;
+    uint32_t used_before;
+} VertexGroup;
 
 /* Some exporters give thousands of primitives one large vertex array. Each keeps only the vertices
  * that it uses, in their order, or all later work would be primitives times vertices. */
-static bool select_used(Gltf *gltf, Sequence *sequence, Selection *selection) {
-    enum { SPARE_VERTICES = 256 };
-    if (selection->count <= (uint64_t)sequence->count + SPARE_VERTICES)
-        return true;
-    uint32_t *used = gltf_scratch(gltf, sequence->count, sizeof *used), count = 0;
-    uint32_t *renumbered = NEW(gltf->context, uint32_t, sequence->count);
-    if (!used || !renumbered)
+static bool select_used(Gltf *gltf, const Accessor *accessor, Sequence *sequence,
+                        Selection *selection) {
+    const uint32_t *indices = sequence->indices;
+    uint32_t least = UINT32_MAX, greatest = 0;
+    for (size_t i = 0; i < sequence->count; i++)
+        least = MIN(least, indices[i]), greatest = MAX(greatest, indices[i]);
+    if (greatest >= selection->count)
+        return gltf_malformed(gltf, accessor->json,
+                              "an index is %u, counting from 0, but there are only %u vertices",
+                              greatest, selection->count);
+    size_t group_count = (greatest - least) / 64 + 1;
+    if (!gltf_spend(gltf, group_count))
         return false;
-    memcpy(used, sequence->indices, sequence->count * sizeof *used);
-    qsort(used, sequence->count, sizeof *used, compare_indices);
+    VertexGroup *groups = NEW_ZEROED(gltf->context, VertexGroup, group_count);
+    uint32_t *used = NEW(gltf->context, uint32_t, sequence->count), count = 0;
+    uint32_t *renumbered = NEW(gltf->context, uint32_t, sequence->count);
+    if (!groups || !used || !renumbered)
+        return false;
+
     for (size_t i = 0; i < sequence->count; i++)
-        if (count == 0 || used[i] != used[count - 1])
-            used[count++] = used[i];
-    for (size_t i = 0; i < sequence->count; i++)
-        renumbered[i] =
-            (uint32_t *)bsearch(&sequence->indices[i], used, count, sizeof *used, compare_indices) -
-            used;
-    *selection = (Selection){count, used, MIN(used[count - 1], UINT32_MAX - 1) + 1};
+        groups[(indices[i] - least) / 64].is_used |= 1ULL << (indices[i] - least) % 64;
+    for (size_t i = 0; i < group_count; i++) {
+        groups[i].used_before = count;
+        for (uint64_t bits = groups[i].is_used; bits; bits &= bits - 1)
+            used[count++] = least + 64 * i + __builtin_ctzll(bits);
+    }
+    for (size_t i = 0; i < sequence->count; i++) {
+        VertexGroup group = groups[(indices[i] - least) / 64];
+        uint64_t earlier = (1ULL << (indices[i] - least) % 64) - 1;
+        renumbered[i] = group.used_before + __builtin_popcountll(group.is_used & earlier);
+    }
+    memory_free(gltf->context, groups);
+    accessor_release(gltf, accessor, indices);
+    *selection = (Selection){count, used, greatest + 1};
     sequence->indices = renumbered;
     return true;
+}
+
+/* Sets the sequence's indices, and narrows the selection if they cannot use much of it. */
+static bool read_indices(Gltf *gltf, const Accessor *accessor, Sequence *sequence,
+                         Selection *selection) {
+    enum { SPARE_VERTICES = 256 };
+    sequence->indices = accessor_indices(gltf, accessor);
+    return sequence->indices && (selection->count <= (uint64_t)sequence->count + SPARE_VERTICES ||
+                                 select_used(gltf, accessor, sequence, selection));
 }
 
 static bool read_attribute(Gltf *gltf, const Accessor *accessor, Selection selection,
@@ -171,16 +195,14 @@ static bool read_mesh(Gltf *gltf, const Geometry *geometry, Pose pose, const Mes
     if (count_elements(geometry->mode, sequence.count) == 0)
         return true;
     Selection selection = select_first(positions->count);
-    if (geometry->indices) {
-        sequence.indices = accessor_indices(gltf, geometry->indices);
-        if (!sequence.indices || !select_used(gltf, &sequence, &selection))
-            return false;
-    }
+    if (geometry->indices && !read_indices(gltf, geometry->indices, &sequence, &selection))
+        return false;
     Mesh *mesh = NEW_ZEROED(gltf->context, Mesh, 1);
     *result = mesh;
-    return mesh && read_shape(gltf, geometry, positions, selection, pose, mesh) &&
-           read_look(gltf, geometry, selection, mesh) &&
-           connect_vertices(gltf->context, geometry->mode, sequence, mesh) &&
+    bool has_vertices = mesh && read_shape(gltf, geometry, positions, selection, pose, mesh) &&
+                        read_look(gltf, geometry, selection, mesh);
+    memory_free(gltf->context, selection.numbers);
+    return has_vertices && connect_vertices(gltf->context, geometry->mode, sequence, mesh) &&
            (mesh_finish(gltf->context, mesh) || gltf_blame(gltf, geometry->primitive));
 }
 
