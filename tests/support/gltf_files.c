@@ -12,9 +12,10 @@ void gltf_add_view(GltfFile *file, const void *data, size_t size, const char *me
         memory_format(file->context, "'buffer': 0, 'byteOffset': %zu, 'byteLength': %zu%s%s",
                       file->binary.count, size, *members ? ", " : "", members);
     file->views = append_item(file->context, file->views, view);
-    for (size_t i = 0; i < roundup(size, 4); i++)
-        assert_true(
-            array_push(file->context, &file->binary, i < size ? ((const uint8_t *)data)[i] : 0));
+    size_t padded = roundup(size, 4);
+    assert_succeeds(file->context, array_reserve(file->context, &file->binary, padded + 1));
+    memcpy(memset(file->binary.items + file->binary.count, 0, padded), data, size);
+    file->binary.count += padded;
 }
 
 void gltf_add_accessor(GltfFile *file, const char *members) {

@@ -191,10 +191,15 @@ const uint32_t *accessor_indices(Gltf *gltf, const Accessor *accessor) {
     }
     uint32_t *indices = NEW(gltf->context, uint32_t, accessor->count);
     size_t size = component_size(accessor->type);
-    if (indices) /* with constant sizes, so that no copy is a call */
-        size == 1   ? widen_indices(accessor, 1, indices)
-        : size == 2 ? widen_indices(accessor, 2, indices)
-                    : widen_indices(accessor, 4, indices);
+    if (!indices)
+        return NULL;
+    /* With constant sizes, so that no copy is a call. */
+    if (size == 1)
+        widen_indices(accessor, 1, indices);
+    else if (size == 2)
+        widen_indices(accessor, 2, indices);
+    else
+        widen_indices(accessor, 4, indices);
     return indices;
 }
 

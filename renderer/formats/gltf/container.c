@@ -85,6 +85,20 @@ static bool check_length(Gltf *gltf, uint64_t needed) {
                file->bytes.size, (unsigned long long)needed);
 }
 
+static bool take_chunk(Gltf *gltf, size_t *at, Bytes *chunk) {
+    Bytes bytes = gltf->source->file.bytes;
+    size_t start = *at + CHUNK_HEADER_SIZE;
+    if (!check_length(gltf, start) || !check_length(gltf, start + word_at(bytes, *at)))
+        return false;
+    *chunk = (Bytes){bytes.data + start, word_at(bytes, *at)};
+    *at = start + chunk->size;
+    return true;
+}
+
+static bool has_type(Bytes chunk, const char type[4]) {
+    return memcmp(chunk.data - 4, type, 4) == 0;
+}
+
 static bool split_glb(Gltf *gltf, Bytes *json) {
     Bytes bytes = gltf->source->file.bytes;
     if (!check_length(gltf, GLB_HEADER_SIZE + CHUNK_HEADER_SIZE))
@@ -95,27 +109,22 @@ static bool split_glb(Gltf *gltf, Bytes *json) {
         return gltf_refuse_version(gltf, version);
     }
     /* Exporters get the total length wrong by a few bytes, so the chunks' own lengths decide. */
-    *json = (Bytes){0};
-    for (size_t at = GLB_HEADER_SIZE;
-         !json->data || (at + CHUNK_HEADER_SIZE <= word_at(bytes, 8) && !gltf->binary.data);) {
-        if (!check_length(gltf, at + CHUNK_HEADER_SIZE) ||
-            !check_length(gltf, at + CHUNK_HEADER_SIZE + word_at(bytes, at)))
+    size_t at = GLB_HEADER_SIZE;
+    if (!take_chunk(gltf, &at, json))
+        return false;
+    if (!has_type(*json, "JSON"))
+        return gltf_malformed(gltf, NULL, "the first GLB chunk is not JSON");
+    while (!gltf->binary.data && at + CHUNK_HEADER_SIZE <= word_at(bytes, 8)) {
+        Bytes chunk;
+        if (!take_chunk(gltf, &at, &chunk))
             return false;
-        Bytes chunk = {bytes.data + at + CHUNK_HEADER_SIZE, word_at(bytes, at)};
-        const uint8_t *type = bytes.data + at + 4;
-        if (!json->data && memcmp(type, "JSON", 4) != 0)
-            return gltf_malformed(gltf, NULL, "the first GLB chunk is not JSON");
-        if (!json->data)
-            *json = chunk;
-        else if (memcmp(type, "BIN", 4) == 0)
+        if (has_type(chunk, "BIN"))
             gltf->binary = chunk;
-        at += CHUNK_HEADER_SIZE + chunk.size;
     }
     return true;
 }
 
-/* Takes a base64 payload that runs from `start` to its string's end with no escapes, if it is long.
- */
+/* The length of a payload up to its closing quote, or 0 if it is short or has escapes. */
 static size_t liftable_length(const uint8_t *start, const uint8_t *end) {
     const uint8_t *quote = memchr(start, '"', end - start);
     size_t length = quote ? quote - start : 0;
@@ -128,19 +137,20 @@ static char *lift_payloads(Context *context, Bytes text) {
     static const char MARK[] = ";base64,";
     char *copy = NEW(context, char, text.size + 1), *to = copy;
     const uint8_t *at = text.data, *end = at + text.size;
-    while (copy && at < end) {
-        const uint8_t *mark = memmem(at, end - at, MARK, strlen(MARK));
-        const uint8_t *payload = mark ? mark + strlen(MARK) : end;
-        size_t length = liftable_length(payload, end);
-        const uint8_t *quote = length ? NULL : memchr(payload, '"', end - payload);
-        const uint8_t *stop = length ? payload : quote ? quote : end;
-        to = mempcpy(to, at, stop - at);
-        if (length)
-            to += snprintf(to, length, "@%zu", (size_t)(payload - text.data));
-        at = stop + length;
+    if (!copy)
+        return NULL;
+    for (const uint8_t *from = at, *mark; (mark = memmem(from, end - from, MARK, strlen(MARK)));) {
+        const uint8_t *payload = mark + strlen(MARK), *quote = memchr(payload, '"', end - payload);
+        if (!quote)
+            break;
+        if (liftable_length(payload, end)) {
+            to = mempcpy(to, at, payload - at);
+            to += snprintf(to, LEAST_LIFTED_PAYLOAD, "@%zu", (size_t)(payload - text.data));
+            at = quote;
+        }
+        from = quote;
     }
-    if (copy)
-        *to = '\0';
+    *(char *)mempcpy(to, at, end - at) = '\0';
     return copy;
 }
 

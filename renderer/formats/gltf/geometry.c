@@ -38,12 +38,12 @@ static bool open_draco(Gltf *gltf, const json_t *extension, Geometry *geometry) 
     /* Draco gives back separate triangles, even for a strip. */
     geometry->mode = MODE_TRIANGLES;
     void *corners;
+    if (result.triangle_count > UINT32_MAX / 3)
+        return gltf_malformed(gltf, extension, "the Draco data has more indices than glTF allows");
     Accessor shape = {.json = extension,
-                      .count = MIN(result.triangle_count, UINT32_MAX / 3) * 3,
+                      .count = 3 * result.triangle_count,
                       .width = 1,
                       .type = COMPONENT_UINT32};
-    if (shape.count / 3 != result.triangle_count)
-        return gltf_malformed(gltf, extension, "the Draco data has more indices than glTF allows");
     geometry->indices = new_accessor(gltf, shape, &corners);
     if (geometry->indices)
         draco_copy_triangles(result.mesh, corners);

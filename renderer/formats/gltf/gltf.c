@@ -27,16 +27,20 @@ static const char *const HARMLESS_WORDS[] = {
     "_animation", "_audio",         "_hoverability", "_interactivity", "_light", "_material",
     "_physics",   "_selectability", "_technique",    "_texture",       "_xmp"};
 
+static double version_of(const json_t *root, const json_t *asset) {
+    const json_t *version = json_object_get(asset, "version");
+    if (json_is_string(version))
+        return strtod(json_string_value(version), NULL);
+    if (version)
+        return json_number_value(version);
+    /* glTF 1 need not state its version, and kept its meshes in an object. */
+    return json_is_object(json_object_get(root, "meshes")) ? 1 : 2;
+}
+
 static bool check_version(Gltf *gltf) {
     if (!gltf_require(gltf, gltf->root, "asset"))
         return false;
-    const json_t *asset = gltf_object(gltf, gltf->root, "asset");
-    const json_t *version = json_object_get(asset, "version");
-    /* glTF 1 need not state its version, and kept its meshes in an object. */
-    double number = json_is_string(version) ? strtod(json_string_value(version), NULL)
-                    : version               ? json_number_value(version)
-                    : json_is_object(json_object_get(gltf->root, "meshes")) ? 1
-                                                                            : 2;
+    double number = version_of(gltf->root, gltf_object(gltf, gltf->root, "asset"));
     if (number >= 2 && number < 3)
         return gltf_is_sound(gltf);
     char text[32];
@@ -128,7 +132,7 @@ static bool read_gltf(Context *context, const Source *source, Model *model) {
                      gltf_load_nodes(&gltf) && gltf_add_instances(&gltf, model) &&
                      add_cameras(&gltf, model);
     json_decref(gltf.root);
-    context->bytes_in_use -= MIN(context->bytes_in_use, gltf.scratch.bytes);
+    context->bytes_in_use -= MIN(context->bytes_in_use, gltf.scratch.bytes); /* the job goes on */
     memory_release(&gltf.scratch);
     return succeeded;
 }

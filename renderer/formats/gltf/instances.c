@@ -87,9 +87,8 @@ static bool place_mesh(Gltf *gltf, const PosedMesh *mesh, const char *name,
         Primitive primitive = mesh->primitives[i];
         Instance instance = {.mesh = primitive.mesh,
                              .name = name ? name : mesh->name,
-                             .world_from_model = primitive.is_skinned
-                                                     ? mesh->pose.skin->world_from_skin
-                                                     : *world_from_node};
+                             .world_from_model = primitive.skin ? primitive.skin->world_from_skin
+                                                                : *world_from_node};
         if (!model_add_instance(gltf->context, model, instance))
             return false;
     }

@@ -214,7 +214,7 @@ bool gltf_read_primitive(Gltf *gltf, const json_t *json, Pose pose, Primitive *p
         geometry_open(gltf, json, &geometry) &&
         gltf_spend(gltf, WORK_PER_PRIMITIVE + json_array_size(json_object_get(json, "targets"))) &&
         read_mesh(gltf, &geometry, pose, &primitive->mesh);
-    primitive->is_skinned = pose_skins(pose, &geometry);
+    primitive->skin = pose_skins(pose, &geometry) ? pose.skin : NULL;
     geometry_close(&geometry);
     return succeeded;
 }

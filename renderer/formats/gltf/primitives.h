@@ -5,7 +5,7 @@
 
 typedef struct {
     const Mesh *mesh; /* NULL if there is nothing to draw */
-    bool is_skinned;  /* so its skin places it, and not its node */
+    const Skin *skin; /* places the mesh instead of its node; or NULL */
 } Primitive;
 
 bool gltf_read_primitive(Gltf *gltf, const json_t *json, Pose pose, Primitive *primitive);
