@@ -69,7 +69,7 @@ static void set_scales(Frame *frame, const Camera *camera) {
 static double fitted_point_size(const Frame *frame) {
     const Stage *stage = frame->stage;
     double spacing = frame->model_pixels / sqrt((double)stage->counts[PRIMITIVE_POINT] + 1);
-    double largest = fmax(3, MIN(frame->picture->width, frame->picture->height) / 80.0);
+    double largest = fmax(4, MIN(frame->picture->width, frame->picture->height) / 56.0);
     return fmax(1.25, fmin(largest, spacing * (stage->options.style == STYLE_POINTS ? 0.35 : 1.2)));
 }
 

@@ -99,6 +99,10 @@ KERNEL_INLINE Triples light(const Material *material, const Surface *surface, Fl
                         head_on.b + lanes_positive(gloss - head_on.b) * grazing}};
     Floats entering = (1 - surface->metallic) * (1 - triples_max(fresnel));
 
+    /* No paint is wholly white, and one drawn so would lose its form and vanish on a white page. */
+    Floats whiteness = lanes_saturate(triples_min(color));
+    Floats scattered = entering * (1 - 0.22F * whiteness * whiteness);
+
     /* Glass is blended: what it lets through of every colour is a hole, and the rest its tint. */
     Floats hole = floats_of(0);
     if (coverage) {
@@ -108,7 +112,7 @@ KERNEL_INLINE Triples light(const Material *material, const Surface *surface, Fl
         color = triples_scale(color, 1 - hole);
         hole *= entering;
     }
-    Triples lit = triples_add_scaled(triples_scale(color, entering * irradiance(normal)), fresnel,
+    Triples lit = triples_add_scaled(triples_scale(color, scattered * irradiance(normal)), fresnel,
                                      reflection(ray, roughness));
     lit = triples_saturate(
         tone_curve(triples_add_scaled(surface->emission, lit, surface->occlusion)));

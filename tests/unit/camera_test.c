@@ -1,6 +1,6 @@
 #include "tests/support/drawing.h"
 
-enum { CLOUD_TRIANGLES = 40, CLOUD_FLOATS = 9 * CLOUD_TRIANGLES };
+enum { CLOUD_TRIANGLES = 700, CLOUD_FLOATS = 9 * CLOUD_TRIANGLES };
 
 static Model random_model(Context *context, uint64_t *seed, Vec3 extent) {
     float *xyz = NEW(context, float, CLOUD_FLOATS);
@@ -31,7 +31,7 @@ static Box normalized_box(const Model *model, const Camera *camera) {
 static void the_fit_is_tight_centred_and_cuts_nothing(void **state) {
     Context *context = *state;
     uint64_t seed = 3;
-    for (int round = 0; round < 200; round++) {
+    for (int round = 0; round < 100; round++) {
         Vec3 extent = {pow(10, random_between(&seed, -1, 1)), 1,
                        pow(10, random_between(&seed, -1, 1))};
         Model model = random_model(context, &seed, extent);
