@@ -55,15 +55,27 @@ static void report_syntax(Text text, const json_error_t *error) {
                      error->text, advice_for(error));
 }
 
+static json_t *parse_text(Text *text, json_error_t *error) {
+    while (text->end > text->at && is_space(text->end[-1]))
+        text->end--;
+    return json_loadb(text->at ? (const char *)text->at : "", text->end - text->at,
+                      JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, error);
+}
+
 json_t *scene_parse(Context *context, File file) {
-    Text text;
-    if (!text_open(context, file.name, file.bytes, &text))
+    Bytes decoded;
+    if (!text_decode(context, file.name, file.bytes, &decoded))
         return NULL;
-    while (text.end > text.at && is_space(text.end[-1]))
-        text.end--;
+    Text text = text_of(context, file.name, decoded);
     json_error_t error;
-    json_t *scene = json_loadb(text.at ? (const char *)text.at : "", text.end - text.at,
-                               JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    json_t *scene = parse_text(&text, &error);
+    /* text_open mends the no-break spaces of pasted text. It comes second, as names may hold them.
+     */
+    if (!scene && json_error_code(&error) == json_error_invalid_syntax) {
+        if (!text_open(context, file.name, decoded, &text))
+            return NULL;
+        scene = parse_text(&text, &error);
+    }
     if (json_is_object(scene))
         return scene;
     if (scene)

@@ -322,6 +322,13 @@ static void scenes_are_read_as_people_save_them(void **state) {
     }
 }
 
+static void no_break_spaces_may_indent_and_stay_in_names(void **state) {
+    Model named = scene_of(*state, "{'objects': [{'shape': 'box', 'name': 'x\u00A0y'}]}");
+    assert_string_equal(named.instances.items[0].name, "x\u00A0y");
+    Model pasted = scene_of(*state, "{\n\u00A0\u00A0'objects': [{'shape': 'box'}]}");
+    assert_int_equal(pasted.instances.count, 1);
+}
+
 static void other_formats_are_not_taken_for_scenes(void **state) {
     (void)state;
     uint8_t stl[84 + 50] = "{\"exporter\": \"x\"}";
@@ -446,6 +453,7 @@ int main(void) {
         CONTEXT_TEST(a_stored_model_is_asked_for_once_and_keeps_its_parts),
         CONTEXT_TEST(a_scene_without_objects_lights_the_main_file),
         CONTEXT_TEST(scenes_are_read_as_people_save_them),
+        CONTEXT_TEST(no_break_spaces_may_indent_and_stay_in_names),
         CONTEXT_TEST(other_formats_are_not_taken_for_scenes),
         CONTEXT_TEST(a_syntax_error_has_its_line),
         CONTEXT_TEST(an_error_points_at_its_place_and_says_what_was_expected),
