@@ -9,7 +9,7 @@ MANUALS := $(BUILD)/frustum.1 $(BUILD)/frustumd.8
 install_with_paths = sed 's|/usr/bin/frustum|$(PREFIX)/bin/frustum|; \
     s|/etc/frustum/|$(SYSCONFDIR)/frustum/|' $(1) | install -D -m 644 /dev/stdin '$(2)'
 
-.PHONY: install uninstall deb
+.PHONY: install uninstall deb deb-packages
 install: $(PROGRAMS) $(MANUALS)
 	install -D -t '$(ROOT)/bin' $(PROGRAMS)
 	install -D -m 644 -t '$(ROOT)/share/man/man1' $(BUILD)/frustum.1
@@ -26,8 +26,10 @@ uninstall:
 	    lib/systemd/system/frustumd.service
 	if cmp -s config/frustumd.json '$(CONFIG_FILE)'; then rm '$(CONFIG_FILE)'; fi
 
-deb:
+deb-packages:
 	$(call ensure_packages,$(DEBIAN_PACKAGES) dpkg-dev)
+
+deb: deb-packages
 	@rm -rf $(BUILD)/deb && $(MAKE) --silent install DESTDIR=$(BUILD)/deb/root PREFIX=/usr
 	config/packaging/make-deb $(BUILD)/deb/root $(VERSION) $(ASSIMP_MAJOR) $(BUILD)
 
