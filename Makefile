@@ -67,6 +67,9 @@ include $(call files,$(FOLDERS),*.mk)
 .PHONY: all run deps build-deps test check coverage bench clean
 all: $(PROGRAMS)
 
+# What faces the network gets stack canaries; the renderer has its sandbox.
+$(BUILD)/objects/server/%.o: C_FLAGS += -fstack-protector-strong
+
 $(BUILD)/objects/%.o: %.c
 	@mkdir -p $(@D)
 	$(call compile,$(CC),$(C_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS))
@@ -82,7 +85,7 @@ $(LIBRARY) $(TEST_SUPPORT):
 	@rm -f $@ && $(AR) qcsT $@ $(filter %.o,$^)
 
 $(BUILD)/frustumd: $(call objects,server/main.c) $(LIBRARY)
-	$(LINK) $^ $(DAEMON_LIBS)
+	$(LINK) -Wl,-z,relro,-z,now $^ $(DAEMON_LIBS)
 
 $(BUILD)/frustum: $(call objects,server/worker/main.c) $(LIBRARY)
 	$(LINK) $^ $(WORKER_LIBS)

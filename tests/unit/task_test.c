@@ -1,5 +1,7 @@
 #include "tests/support/png_reading.h"
 
+#include <png.h>
+
 #include "renderer/formats/archive/zip.h"
 #include "server/worker/output/zip_writer.h"
 #include "server/worker/task.h"
@@ -211,6 +213,23 @@ static void memory_does_not_hold_the_views(void **state) {
                         peak_bytes_of(QUERIES[i], 2) + 360 * 4096);
 }
 
+static void pngs_are_nearly_as_small_as_libpng_makes_them(void **state) {
+    Context *context = *state;
+    static const char *const SHAPES[] = {"box", "sphere", "cylinder", "cone", "torus"};
+    double product = 1;
+    for (size_t i = 0; i < COUNT_OF(SHAPES); i++) {
+        const char *scene =
+            memory_format(context, "{\"objects\": [{\"shape\": \"%s\"}]}", SHAPES[i]);
+        Bytes ours = png_of(context, scene, "");
+        ReadPng png = read_png(context, ours);
+        png_image image = {.version = PNG_IMAGE_VERSION, png.width, png.height, PNG_FORMAT_RGBA};
+        png_alloc_size_t size = 0;
+        assert_true(png_image_write_get_memory_size(image, size, 0, png.pixels, 0, NULL));
+        product *= (double)ours.size / (double)size;
+    }
+    assert_near(pow(product, 1.0 / 5), 1, 0.15);
+}
+
 static void jpeg_is_drawn_on_white(void **state) {
     Context *context = *state;
     Task plain = task_of(context, OCTAHEDRON, "size=32&format=jpeg");
@@ -338,6 +357,7 @@ int main(void) {
         CONTEXT_TEST(a_sheet_holds_the_views_in_rows),
         CONTEXT_TEST(a_scene_may_list_cameras),
         cmocka_unit_test(memory_does_not_hold_the_views),
+        CONTEXT_TEST(pngs_are_nearly_as_small_as_libpng_makes_them),
         CONTEXT_TEST(jpeg_is_drawn_on_white),
         CONTEXT_TEST(options_that_clash_are_refused_before_loading),
         CONTEXT_TEST(the_query_wins_over_form_and_scene),

@@ -99,8 +99,7 @@ static bool write_frame(PngWriter *writer, const Raster *raster) {
     return flush(writer);
 }
 
-bool encode_animation_frame(Context *context, Animation *animation, const Raster *raster,
-                            Sink *out) {
+static bool write_png(Context *context, Animation *animation, const Raster *raster, Sink *out) {
     PngWriter writer = {{write_image_data}, context, .animation = animation, memory_sink(), out};
     writer.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     writer.info = png_create_info_struct(writer.png);
@@ -114,5 +113,10 @@ bool encode_animation_frame(Context *context, Animation *animation, const Raster
 }
 
 bool encode_png(Context *context, const Raster *raster, Sink *out) {
-    return encode_animation_frame(context, NULL, raster, out);
+    return write_png(context, NULL, raster, out);
+}
+
+bool encode_animation_frame(Context *context, Animation *animation, const Raster *raster,
+                            Sink *out) {
+    return write_png(context, animation, raster, out);
 }
