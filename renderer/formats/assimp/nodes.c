@@ -55,10 +55,11 @@ static Mat4 skin_matrix(const Hierarchy *hierarchy, const struct aiBone *bone,
                         Mat4 world_from_mesh) {
     const PlacedNode **joint = bsearch(bone->mName.data, hierarchy->by_name, hierarchy->nodes.count,
                                        sizeof(PlacedNode *), compare_to_name);
-    Mat4 mesh_from_world;
-    if (!joint || !mat4_invert(world_from_mesh, &mesh_from_world))
+    Mat4 bone_from_mesh = mat4_from_assimp(&bone->mOffsetMatrix), mesh_from_world;
+    /* Assimp gives zeros where a Collada skin leaves out its optional bind shape matrix. */
+    if (!joint || mat4_determinant3(bone_from_mesh) == 0 ||
+        !mat4_invert(world_from_mesh, &mesh_from_world))
         return MAT4_IDENTITY;
-    Mat4 bone_from_mesh = mat4_from_assimp(&bone->mOffsetMatrix);
     return mat4_mul(mesh_from_world, mat4_mul((*joint)->world_from_node, bone_from_mesh));
 }
 

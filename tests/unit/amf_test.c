@@ -1,0 +1,98 @@
+#include "tests/support/model_files.h"
+
+/* The fixtures are laid out as the markup nests. */
+/* clang-format off */
+
+#define VERTEX(x, y, z, more)                                                                      \
+    "<vertex><coordinates><x>" x "</x><y>" y "</y><z>" z "</z></coordinates>" more "</vertex>"
+#define COLOR(r, g, b) "<color><r>" r "</r><g>" g "</g><b>" b "</b></color>"
+#define TRIANGLE(last, more) "<triangle><v1>0</v1><v2>1</v2><v3>" last "</v3>" more "</triangle>"
+#define VOLUME(attributes, content) "<volume " attributes ">" content "</volume>"
+#define FLOOR VOLUME("", TRIANGLE("2", ""))
+/* The origin and a step along each axis, the last of them yellow. */
+#define OBJECT(id, volumes, more)                                                                  \
+    "<object id='" id "'><mesh><vertices>" VERTEX("0", "0", "0", "")                               \
+    VERTEX("\n 1.0 ", "0", "0", "") VERTEX("0", "1", "0", "")                                      \
+    VERTEX("0", "0", "1", COLOR("1", "1", "0")) "</vertices>" volumes "</mesh>" more "</object>"
+
+static bool try_amf(Context *context, const char *text, Model *model) {
+    return model_load(context, &(Files){0}, &TEXT_FILE("", text), &(LoadOptions){0}, model);
+}
+
+static Model load(Context *context, const char *text) {
+    Model model;
+    assert_succeeds(context, try_amf(context, text, &model));
+    assert_string_equal(model.format, "amf");
+    return model;
+}
+
+static void the_nearest_colour_wins(void **state) {
+    Model model = load(*state,
+        "<amf unit='feet'>"
+        OBJECT("1",
+            VOLUME("materialid='m'", TRIANGLE("3", "") TRIANGLE("3", COLOR("0", "1", "1")))
+            VOLUME("materialid='m'", COLOR("0", "1", "0") TRIANGLE("2", "")),
+            "")
+        OBJECT("2", VOLUME("materialid='m'", TRIANGLE("2", "")), COLOR("0", "0", "1"))
+        "<material id='m'>" COLOR("1", "0", "0") "</material></amf>");
+    const Mesh *mesh = model.instances.items[0].mesh;
+    assert_int_equal(mesh->triangle_count, 3);
+    assert_int_equal(corner_rgb(mesh, 0, 0), 0xFF0000);
+    assert_int_equal(corner_rgb(mesh, 0, 2), 0xFFFF00);
+    assert_int_equal(corner_rgb(mesh, 1, 2), 0x00FFFF);
+    assert_int_equal(corner_rgb(mesh, 2, 0), 0x00FF00);
+    assert_int_equal(corner_rgb(model.instances.items[1].mesh, 0, 0), 0x0000FF);
+    assert_string_equal(model.unit, "foot");
+    assert_near(model.up.z, 1, 0);
+}
+
+static void constellations_turn_and_then_move(void **state) {
+    Model model = load(*state,
+        "<amf>" OBJECT("1", FLOOR, "") "<constellation id='2'><instance "
+        "objectid='1'><deltax>5</deltax><rx>90</rx><rz>90</rz></instance></constellation>"
+        "<constellation id='3'><instance objectid='2'/><instance "
+        "objectid='2'><deltaz>2</deltaz></instance></constellation></amf>");
+    assert_int_equal(model.instances.count, 2);
+    assert_box(&model, {5, 0, 0}, {5, 1, 3});
+}
+
+static void slicers_modifiers_are_hidden(void **state) {
+    Model model = load(*state,
+        "<amf>"
+        OBJECT("1",
+            FLOOR
+            VOLUME("",
+                "<metadata type='slic3r.volume_type'>SupportBlocker</metadata>"
+                TRIANGLE("3", "")),
+            "")
+        "</amf>");
+    assert_box(&model, {0, 0, 0}, {1, 1, 0});
+}
+
+static void damage_is_named(void **state) {
+    Context *context = *state;
+    Model model;
+    assert_fails(context,
+        try_amf(context, "<amf>" OBJECT("1", VOLUME("", TRIANGLE("4", "")), "") "</amf>", &model),
+        ERROR_MALFORMED, "<v3>");
+    assert_fails(context,
+        try_amf(context, "<amf>" OBJECT("1", VOLUME("", TRIANGLE("1,5", "")), "") "</amf>",
+            &model),
+        ERROR_MALFORMED, "decimal commas");
+    assert_fails(context, try_amf(context, "<amf>" OBJECT("1", FLOOR, ""), &model),
+        ERROR_TRUNCATED, "cut off");
+    assert_fails(context,
+        try_amf(context,
+            "<amf><constellation id='1'><instance objectid='7'/></constellation></amf>", &model),
+        ERROR_MALFORMED, "'7'");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CONTEXT_TEST(the_nearest_colour_wins),
+        CONTEXT_TEST(constellations_turn_and_then_move),
+        CONTEXT_TEST(slicers_modifiers_are_hidden),
+        CONTEXT_TEST(damage_is_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

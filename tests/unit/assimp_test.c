@@ -1,0 +1,154 @@
+#include "renderer/formats/assimp/assimp.h"
+#include "tests/support/model_files.h"
+
+/* The fixtures are laid out as the markup nests. */
+/* clang-format off */
+
+#define SOURCE(id, array, count, stride, parameters)                                               \
+    "<source id='" id "'>" array "<technique_common><accessor source='#" id "-array' count='"      \
+    count "' stride='" stride "'>" parameters "</accessor></technique_common></source>"
+#define FLOATS(id, count, values)                                                                  \
+    "<float_array id='" id "-array' count='" count "'>" values "</float_array>"
+#define PARAMETER(name, type) "<param name='" name "' type='" type "'/>"
+
+/* A unit square in the plane z = 0, as one polygon. */
+#define SQUARE                                                                                     \
+    "<library_geometries><geometry id='square'><mesh>"                                             \
+    SOURCE("xyz", FLOATS("xyz", "12", "0 0 0 1 0 0 1 1 0 0 1 0"), "4", "3",                        \
+        PARAMETER("X", "float") PARAMETER("Y", "float") PARAMETER("Z", "float"))                   \
+    SOURCE("uv", FLOATS("uv", "2", "0.5 0.25"), "1", "2",                                          \
+        PARAMETER("S", "float") PARAMETER("T", "float"))                                           \
+    "<vertices id='corners'><input semantic='POSITION' source='#xyz'/></vertices>"                 \
+    "<polylist count='1' material='look'><input semantic='VERTEX' source='#corners' offset='0'/>"  \
+    "<input semantic='TEXCOORD' source='#uv' offset='1'/>"                                         \
+    "<vcount>4</vcount><p>0 0 1 0 2 0 3 0</p></polylist></mesh></geometry></library_geometries>"
+#define COLLADA(libraries, nodes)                                                                  \
+    "<?xml version='1.0'?><COLLADA version='1.4.1'>" libraries SQUARE                              \
+    "<library_visual_scenes><visual_scene id='scene'>" nodes                                       \
+    "</visual_scene></library_visual_scenes>"                                                      \
+    "<scene><instance_visual_scene url='#scene'/></scene></COLLADA>"
+#define USE_SQUARE "<instance_geometry url='#square'/>"
+
+#define TEXTURED_SQUARE(image)                                                                     \
+    COLLADA(                                                                                       \
+        "<library_images><image id='image'><init_from>" image "</init_from></image>"               \
+        "</library_images><library_effects><effect id='effect'><profile_COMMON><technique sid='t'>"\
+        "<lambert><diffuse><texture texture='image' texcoord='uv'/></diffuse></lambert>"           \
+        "</technique></profile_COMMON></effect></library_effects><library_materials>"              \
+        "<material id='wood'><instance_effect url='#effect'/></material></library_materials>",     \
+        "<node><instance_geometry url='#square'><bind_material><technique_common>"                 \
+        "<instance_material symbol='look' target='#wood'/></technique_common></bind_material>"     \
+        "</instance_geometry></node>")
+
+static Model load(Context *context, const char *text, File side_file) {
+    Files files = {0};
+    assert_true(!side_file.name || files_add(context, &files, side_file));
+    Model model;
+    assert_succeeds(context,
+                    model_load(context, &files, &TEXT_FILE("", text), &(LoadOptions){0}, &model));
+    return model;
+}
+
+static void only_the_long_tail_goes_to_assimp(void **state) {
+    load(*state, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", (File){0});
+    assert_true(assimp_preload());
+    assert_false(assimp_was_used());
+    load(*state, COLLADA("", "<node>" USE_SQUARE "</node>"), (File){0});
+    assert_true(assimp_was_used());
+}
+
+static void nodes_become_instances_in_the_file_s_own_coordinates(void **state) {
+    Model model = load(*state,
+        COLLADA("<asset><unit meter='0.0254'/><up_axis>Z_UP</up_axis></asset>",
+            "<node id='outer'><translate>0 0 3</translate>" USE_SQUARE
+            "<node id='inner'><scale>2 5 1</scale>" USE_SQUARE "</node></node>"),
+        (File){0});
+    assert_string_equal(model.format, "collada");
+    assert_string_equal(model.unit, "inch");
+    assert_near(model.up.z, 1, 0);
+    assert_box(&model, {0, 0, 3}, {2, 5, 3});
+    assert_int_equal(model.instances.count, 2);
+    const Instance *instances = model.instances.items;
+    assert_ptr_equal(instances[0].mesh, instances[1].mesh);
+    assert_string_equal(instances[1].name, "inner");
+    assert_int_equal(instances[0].mesh->polygon_count, 1);
+    assert_null(instances[0].mesh->material);
+}
+
+static void textures_come_from_the_request(void **state) {
+    File image = {"WOOD.TGA", image_of(*state, (uint32_t[]){0xFF804020}, 1)};
+    const Mesh *mesh =
+        load(*state, TEXTURED_SQUARE("C:/maps/wood.tga"), image).instances.items[0].mesh;
+    assert_ptr_equal(mesh->material->maps[MAP_COLOR].texture->encoded.data, image.bytes.data);
+    assert_int_equal(corner_rgb(mesh, 0, 0), 0xFFFFFF);
+    assert_near(mesh->uvs[0].values[1], 0.75, 0);
+    assert_false(has_warning(*state, "missing_texture"));
+
+    mesh = load(*state, TEXTURED_SQUARE("wood.tga"), (File){0}).instances.items[0].mesh;
+    assert_null(mesh->material->maps[MAP_COLOR].texture);
+    assert_true(corner_rgb(mesh, 0, 0) > 0x404040);
+    assert_true(has_warning(*state, "missing_texture"));
+}
+
+/* The bone was bound at z = 1, and stands at z = 4. */
+#define SKINNED_SQUARE(bind_shape)                                                                 \
+    COLLADA(                                                                                       \
+        "<library_controllers><controller id='skin'><skin source='#square'>" bind_shape            \
+        SOURCE("joints", "<Name_array id='joints-array' count='1'>bone</Name_array>", "1", "1",    \
+            PARAMETER("JOINT", "name"))                                                            \
+        SOURCE("binds", FLOATS("binds", "16", "1 0 0 0 0 1 0 0 0 0 1 -1 0 0 0 1"), "1", "16",      \
+            PARAMETER("TRANSFORM", "float4x4"))                                                    \
+        SOURCE("weights", FLOATS("weights", "1", "1"), "1", "1", PARAMETER("WEIGHT", "float"))     \
+        "<joints><input semantic='JOINT' source='#joints'/>"                                       \
+        "<input semantic='INV_BIND_MATRIX' source='#binds'/></joints>"                             \
+        "<vertex_weights count='4'><input semantic='JOINT' source='#joints' offset='0'/>"          \
+        "<input semantic='WEIGHT' source='#weights' offset='1'/><vcount>1 1 1 1</vcount>"          \
+        "<v>0 0 0 0 0 0 0 0</v></vertex_weights></skin></controller></library_controllers>",       \
+        "<node id='bone' sid='bone' type='JOINT'><translate>0 0 4</translate></node>"              \
+        "<node id='body'><instance_controller url='#skin'/></node>")
+
+static void skins_are_posed(void **state) {
+    Model model = load(*state,
+        SKINNED_SQUARE("<bind_shape_matrix>2 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>"),
+        (File){0});
+    assert_box(&model, {0, 0, 3}, {2, 1, 3});
+    model = load(*state, SKINNED_SQUARE(""), (File){0});
+    assert_near(vec3_length(box_size(model_box(&model))), M_SQRT2, 1e-6);
+}
+
+static void fbx_gives_its_unit_and_up_axis(void **state) {
+    Model model = load(*state,
+        "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
+        "GlobalSettings: {\nProperties70: {\nP: \"UpAxis\", \"int\", \"Integer\", \"\",2\n"
+        "P: \"UnitScaleFactor\", \"double\", \"Number\", \"\",0.1\n}\n}\n"
+        "Objects: {\nGeometry: 1, \"Geometry::shape\", \"Mesh\" {\n"
+        "Vertices: *9 {\na: 0,0,0,1,0,0,0,2,0\n}\nPolygonVertexIndex: *3 {\na: 0,1,-3\n}\n}\n"
+        "Model: 2, \"Model::shape\", \"Mesh\" {\nVersion: 232\n}\n}\n"
+        "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\n}\n",
+        (File){0});
+    assert_string_equal(model.format, "fbx");
+    assert_string_equal(model.unit, "millimeter");
+    assert_near(model.up.z, 1, 0);
+    assert_box(&model, {0, 0, 0}, {1, 2, 0});
+}
+
+static void a_damaged_file_gives_assimp_s_reason(void **state) {
+    Context *context = *state;
+    Model model;
+    assert_fails(context,
+        model_load(context, &(Files){0}, &TEXT_FILE("", "<COLLADA><asset"), &(LoadOptions){0},
+            &model),
+        ERROR_MALFORMED, "Assimp cannot read");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CONTEXT_TEST(only_the_long_tail_goes_to_assimp),
+        CONTEXT_TEST(nodes_become_instances_in_the_file_s_own_coordinates),
+        CONTEXT_TEST(textures_come_from_the_request),
+        CONTEXT_TEST(skins_are_posed),
+        CONTEXT_TEST(fbx_gives_its_unit_and_up_axis),
+        CONTEXT_TEST(a_damaged_file_gives_assimp_s_reason),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
