@@ -119,5 +119,5 @@ Group *part_group(const Part *part, uint32_t id);
 extern const XmlRule RESOURCE_RULES[], OBJECT_RULES[];
 bool part_start_object(Xml *xml, void *state);
 
-/* "#RRGGBB" or "#RRGGBBAA". */
+/* "#RRGGBB" or "#RRGGBBAA". Anything else leaves `color` alone. */
 bool color_from_hex(Bytes text, Color *color);

@@ -1,11 +1,8 @@
 #include "renderer/formats/threemf/project.h"
 
-#include <jansson.h>
-
-#include "renderer/base/text.h"
 #include "renderer/formats/threemf/by_id.h"
 
-enum { MAX_FILAMENTS = 256, MAX_SEARCHED_VOLUMES = 1024 };
+enum { MAX_SEARCHED_VOLUMES = 1024 };
 
 static ObjectSettings *open_settings(const Project *project) {
     return &project->objects.items[project->objects.count - 1];
@@ -131,84 +128,13 @@ static bool read_layout(const Package *package, Project *project) {
     return !member || !member->size || xml_read_member(project->context, member, &ROOT, project);
 }
 
-/* A filament's alpha marks it as clear, but the slicers draw it solid. */
-static bool add_filament(Project *project, Bytes hex, Bytes fallback_hex) {
-    Color color = NEUTRAL_COLOR;
-    if (!color_from_hex(hex, &color))
-        color_from_hex(fallback_hex, &color);
-    color.a = 1;
-    return project->filaments.count == MAX_FILAMENTS ||
-           array_push(project->context, &project->filaments, material_default(color));
-}
-
-/* Only the one list is parsed, since the whole would take longer than a small model. */
-static bool read_json_filaments(Project *project, Bytes settings) {
-    static const char KEY[] = "\"filament_colour\"";
-    const uint8_t *end = settings.data + settings.size;
-    const uint8_t *key = memmem(settings.data, settings.size, KEY, strlen(KEY));
-    const uint8_t *list = key ? memchr(key, '[', end - key) : NULL;
-    json_t *colors = list ? json_loadb((const char *)list, MIN(end - list, 64 * MAX_FILAMENTS),
-                                       JSON_DISABLE_EOF_CHECK, NULL)
-                          : NULL;
-    bool is_read = true;
-    for (size_t i = 0; is_read && i < json_array_size(colors); i++) {
-        const char *hex = json_string_value(json_array_get(colors, i));
-        is_read = add_filament(project, bytes_of_string(hex ? hex : ""), (Bytes){0});
-    }
-    json_decref(colors);
-    return is_read;
-}
-
-/* The rest of the line that starts with `key`. */
-static Bytes ini_value(Bytes settings, const char *key) {
-    Text text = text_of(NULL, NULL, settings);
-    text.at = memmem(settings.data, settings.size, key, strlen(key));
-    if (!text.at)
-        return (Bytes){0};
-    text.at += strlen(key);
-    return text_rest_of_line(&text);
-}
-
-/* From a list like "#FF8000";"";#00FF00 */
-static Bytes take_ini_item(Bytes *list) {
-    if (!list->size)
-        return *list;
-    const uint8_t *semicolon = memchr(list->data, ';', list->size);
-    Bytes item = {list->data, semicolon ? (size_t)(semicolon - list->data) : list->size};
-    size_t taken = item.size + (semicolon != NULL);
-    *list = (Bytes){list->data + taken, list->size - taken};
-    return item.size >= 2 && item.data[0] == '"' ? (Bytes){item.data + 1, item.size - 2} : item;
-}
-
-/* An extruder's colour, where it has one, overrides that of its filament. */
-static bool read_ini_filaments(Project *project, Bytes settings) {
-    Bytes extruders = ini_value(settings, "; extruder_colour =");
-    Bytes filaments = ini_value(settings, "; filament_colour =");
-    while (extruders.size || filaments.size)
-        if (!add_filament(project, take_ini_item(&extruders), take_ini_item(&filaments)))
-            return false;
-    return true;
-}
-
-static bool read_filaments(const Package *package, Project *project) {
-    ZipMember *json, *ini;
-    File file;
-    if (!package_find(package, "Metadata/project_settings.config", &json) ||
-        !package_find(package, "Metadata/Slic3r_PE.config", &ini))
-        return false;
-    if (json)
-        return zip_read(project->context, json, &file) && read_json_filaments(project, file.bytes);
-    return !ini ||
-           (zip_read(project->context, ini, &file) && read_ini_filaments(project, file.bytes));
-}
-
 static int compare_copies(const void *a, const void *b) {
     return memcmp(a, b, sizeof(Copy));
 }
 
 bool project_read(const Package *package, uint32_t plate, Project *project) {
     *project = (Project){.context = package->context, .plate = plate};
-    if (!read_layout(package, project) || !read_filaments(package, project))
+    if (!read_layout(package, project) || !filaments_read(package, &project->filaments))
         return false;
     sort_by_id(&project->objects);
     if (project->copies.count)
@@ -242,8 +168,8 @@ const Material *project_filament(const Project *project, uint32_t filament) {
     size_t count = project->filaments.count;
     if (count && filament > count)
         add_warning(project->context, "missing_material",
-                    "The project gives the colours of %zu filaments but uses more, such as mixed "
-                    "ones. Those parts are drawn without their colour.",
+                    "The project gives the colours of %zu filaments but uses more. Those parts are "
+                    "drawn without their colour.",
                     count);
     return filament && filament <= count ? &project->filaments.items[filament - 1] : NULL;
 }

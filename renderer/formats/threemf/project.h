@@ -2,7 +2,7 @@
  * plate. PrusaSlicer has one dialect, and Bambu Studio, OrcaSlicer and their kin another. */
 #pragma once
 
-#include "renderer/formats/threemf/package.h"
+#include "renderer/formats/threemf/filaments.h"
 
 /* A piece of an object: in the first dialect a range of its triangles, in the other a component. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     Context *context;
     ARRAY(ObjectSettings) objects;
-    ARRAY(Material) filaments;
+    Filaments filaments;
 
     uint32_t plate; /* the one wanted; 0 for all */
     uint32_t plate_count;

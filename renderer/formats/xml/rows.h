@@ -8,7 +8,7 @@
 
 #include "renderer/scene/mesh.h"
 
-enum { ROW_INDICES = 7, MAX_ROWS = 128, MAX_HOLES = 10, MAX_LITERAL = 64, MAX_PATTERNS = 8 };
+enum { ROW_INDICES = 7, MAX_ROWS = 128, MAX_HOLES = 10, MAX_LITERAL = 128, MAX_PATTERNS = 8 };
 
 typedef struct {
     double numbers[3];

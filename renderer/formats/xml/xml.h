@@ -7,7 +7,8 @@
 typedef struct Xml Xml;
 
 /* Rules come in lists that end in one with no name. An element that has no rule is skipped, with
- * all that it holds. A plain name needs the root element's prefix, and ":name" takes any. */
+ * all that it holds. A plain name needs the root element's prefix, and ":name" takes any. Rules
+ * nest at most eight deep. */
 typedef struct XmlRule {
     const char *name;
     bool (*start)(Xml *xml, void *state); /* may look at the attributes */
