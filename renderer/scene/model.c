@@ -3,6 +3,15 @@
 bool model_add_instance(Context *context, Model *model, Instance instance) {
     const Limits *limits = &context->limits;
     const Mesh *mesh = instance.mesh;
+    Box placed = mat4_apply_box(&instance.world_from_model, mesh->bounds);
+    if (!box_is_empty(mesh->bounds) &&
+        !(vec3_is_finite(placed.min) && vec3_is_finite(placed.max))) {
+        add_warning(
+            context, "non_finite_vertex",
+            "An object is left out, because its transform gives coordinates that are NaN or "
+            "infinite.");
+        return true;
+    }
     model->primitive_count += (uint64_t)mesh->triangle_count + mesh->line_count + mesh->point_count;
     if (model->primitive_count > limits->triangles)
         return fail(context, ERROR_TOO_COMPLEX,
@@ -31,7 +40,7 @@ Box model_box(const Model *model) {
     for (size_t i = 0; i < model->instances.count; i++) {
         const Instance *instance = &model->instances.items[i];
         Box placed = mat4_apply_box(&instance->world_from_model, instance->mesh->bounds);
-        if (vec3_is_finite(placed.min) && vec3_is_finite(placed.max))
+        if (!box_is_empty(placed))
             box = box_include(box_include(box, placed.min), placed.max);
     }
     return box;

@@ -45,7 +45,8 @@ typedef struct {
     uint64_t primitive_count; /* triangles, lines and points, over all instances */
 } Model;
 
-/* The mesh must be finished. Fails past the limits on instances and triangles. */
+/* The mesh must be finished. Fails past the limits on instances and triangles. An instance whose
+ * transform is not finite is left out, with a warning. */
 bool model_add_instance(Context *context, Model *model, Instance instance);
 /* Finishes a copy of the mesh and adds one instance of it, for formats that hold no more. */
 bool model_add_mesh(Context *context, Model *model, const Mesh *mesh, const char *name);

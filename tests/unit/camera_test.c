@@ -141,6 +141,16 @@ static void size_and_place_do_not_change_the_picture(void **state) {
     }
 }
 
+static void a_transform_that_is_not_finite_does_not_spoil_the_fit(void **state) {
+    Context *context = *state;
+    Model model = random_model(context, &(uint64_t){1}, (Vec3){9, 9, 9});
+    Instance lost = model.instances.items[0];
+    lost.world_from_model = mat4_scaling((Vec3){1e308, 1, 1});
+    assert_succeeds(context, model_add_instance(context, &model, lost));
+    assert_int_equal(model.instances.count, 1);
+    assert_true(has_warning(context, "non_finite_vertex"));
+}
+
 static void impossible_cameras_are_refused(void **state) {
     Context *context = *state;
     Model model = random_model(context, &(uint64_t){1}, (Vec3){1, 1, 1});
@@ -166,6 +176,7 @@ int main(void) {
         CONTEXT_TEST(a_flat_model_is_seen_from_its_front),
         CONTEXT_TEST(a_turntable_shares_one_fit),
         CONTEXT_TEST(size_and_place_do_not_change_the_picture),
+        CONTEXT_TEST(a_transform_that_is_not_finite_does_not_spoil_the_fit),
         CONTEXT_TEST(impossible_cameras_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
