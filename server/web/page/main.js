@@ -25,10 +25,11 @@ async function showRoute() {
   const { signal } = (leaving = new AbortController());
 
   const main = byId("view");
-  const create = VIEWS.get(section) ?? gallery.open;
+
   fill(main, element("div", { className: "spinner", role: "progressbar", ariaLabel: "Loading" }));
   try {
-    const view = await create(name, new URLSearchParams(query), signal);
+    const view = await (VIEWS.get(section)?.(name, new URLSearchParams(query), signal) ??
+      gallery.open(signal));
     if (!signal.aborted) fill(main, view);
   } catch (error) {
     if (!signal.aborted) fill(main, retryNotice(error, showRoute));

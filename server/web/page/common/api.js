@@ -58,6 +58,13 @@ export async function requestJson(path, init) {
   return (await request(path, init)).json();
 }
 
+/** @param {Response} response To a render. */
+export async function pictureOf(response) {
+  const blob = await response.blob();
+  if (blob.type.startsWith("image/")) return blob;
+  throw new Problem("Not a picture", 'This scene makes a ZIP. Give it one "pass" and no "layout".');
+}
+
 /**
  * A main file and its side files as a request's body.
  * @param {File[]} files The main file is first.
@@ -115,6 +122,19 @@ export function modelPath(id) {
  */
 export function queryOf(options) {
   return `${options}`.replaceAll("%2C", ",").replaceAll("+", "%20");
+}
+
+/**
+ * The path of one picture of a stored model, even if that is a scene which asks for a turntable.
+ * @param {StoredModel} model
+ * @param {URLSearchParams} options
+ */
+export function picturePath(model, options) {
+  const query = new URLSearchParams(options);
+  const extension = encodeURIComponent(query.get("format") ?? "png").replace("jpeg", "jpg");
+  query.delete("format");
+  if (model.format === "scene") query.set("views", "1");
+  return `${modelPath(model.id)}/render.${extension}?${queryOf(query)}`;
 }
 
 /**

@@ -2,6 +2,12 @@
 
 /** @import { StoredModel } from "./types.js" */
 
+const GEOMETRY_REMARKS = [
+  "non_planar_polygon",
+  "degenerate_polygon",
+  "inside_out",
+  "mixed_winding",
+];
 const WHOLE = new Intl.NumberFormat("en");
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
@@ -39,6 +45,15 @@ export function formatNumber(value, digits) {
 /** @param {string} name Such as "crease_angle". */
 export function formatName(name) {
   return name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+}
+
+/**
+ * The warnings that tell of something missing from a picture. Remarks on the geometry are left out,
+ * since many a good model earns one.
+ * @param {StoredModel} model
+ */
+export function pictureWarnings({ warnings }) {
+  return warnings.filter(({ code }) => !GEOMETRY_REMARKS.includes(code));
 }
 
 /** @param {StoredModel} model */

@@ -7,7 +7,6 @@
 const SIDE_FILE = /\.(mtl|bin|png|jpe?g|webp|gif|bmp|tga|tiff?|dds|ktx2?|exr|hdr)$/i;
 const CLUTTER =
   /(^|\/)(\.|__MACOSX\/|(licen[cs]e|readme|thumbs\.db)$)|\.(txt|md|pdf|html?|url|ini)$/i;
-const NAMES_MODELS = /\.(json|mod)$/i;
 const NAMES_NOTHING = /\.(stl|3mf|zip|gz)$/i;
 const SLICE_BYTES = 4 << 20;
 const LONGEST_NAME = 1024;
@@ -57,6 +56,16 @@ class NameIndex {
 }
 
 /**
+ * Whether it is a module file or a scene. Other JSON, such as a catalogue, may also name models.
+ * @param {File} file
+ */
+async function placesModels(file) {
+  if (!/\.json$/i.test(file.name)) return /\.mod$/i.test(file.name);
+  const text = await file.slice(0, SLICE_BYTES).text();
+  return /"objects"\s*:/.test(text) && /"model"\s*:/.test(text);
+}
+
+/**
  * Those that share the most folders with the file: many downloads each have a "scene.bin".
  * @param {File} file
  * @param {File[]} namesakes
@@ -88,7 +97,7 @@ export async function groupFiles(files) {
   /** @type {Map<File, File[]>} */
   const named = new Map();
   for (const file of [...models, ...sides.filter((side) => /\.mtl$/i.test(side.name))]) {
-    const index = NAMES_MODELS.test(file.name) ? allNames : sideNames;
+    const index = (await placesModels(file)) ? allNames : sideNames;
     if (!NAMES_NOTHING.test(file.name)) named.set(file, await index.namedBy(file));
   }
 

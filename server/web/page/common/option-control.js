@@ -5,7 +5,7 @@ import { formatName } from "./format.js";
 /** @import { Parameter } from "./types.js" */
 
 /** @typedef {{element: HTMLElement, show: (value: string) => void}} Control */
-/** @typedef {(value: string) => void} OnChange */
+/** @typedef {(value: string, isSliding?: boolean) => void} OnChange */
 
 /** @type {Record<string, string | undefined>} */
 const LABELS = { ao: "Occlusion", fov: "Field of view", up: "Up axis" };
@@ -58,7 +58,7 @@ function textControl(label, { name, schema }, onChange) {
  * @type {(label: string, parameter: Parameter, onChange: OnChange) => Control | null}
  */
 function companionControl(label, { schema }, onChange) {
-  const input = element("input", { oninput: () => onChange(input.value.replace("#", "")) });
+  const input = element("input", { oninput: () => onChange(input.value.replace("#", ""), true) });
   if (schema.format === "color") {
     Object.assign(input, { type: "color", ariaLabel: `${label} picker` });
     return {

@@ -95,12 +95,13 @@ export async function createExplorer(name, query, leaving) {
     clearTimeout(typing);
     typing = window.setTimeout(() => updates.restart(), TYPING_MILLISECONDS);
   });
+  const note = element("p", "note", "Drawing…");
   const picturePanel = element(
     "section",
     { className: "rendering panel", ariaLabel: "Picture" },
     quickOptions(parameters, setOption),
     readings.picture.element,
-    element("p", "note", "Click a vertex to follow it through the pipeline."),
+    note,
   );
 
   /** @type {SetOption} */
@@ -117,15 +118,22 @@ export async function createExplorer(name, query, leaving) {
     const trace = await Trace.of(draft.files, { ...options }, onPicture, signal);
     readings.show(trace);
     editor.showSuccess(warningsOf(trace.overview));
-    picturePanel.ariaBusy = "false";
-    picturePanel.classList.remove("stale");
+    finish(true);
   }
 
   /** @param {unknown} error */
   function fail(error) {
     editor.showFailure(error);
+    finish(false);
+  }
+
+  /** @param {boolean} isCurrent */
+  function finish(isCurrent) {
     picturePanel.ariaBusy = "false";
-    picturePanel.classList.add("stale");
+    picturePanel.classList.toggle("stale", !isCurrent);
+    note.textContent = isCurrent
+      ? "Click a vertex to follow it through the pipeline."
+      : "The picture will follow once the error is mended.";
   }
 
   updates.restart();

@@ -13,18 +13,19 @@ const AND = new Intl.ListFormat("en");
  * Rounding dust, such as cos 90°, shows as 0. Every digit is in the tooltip.
  * @param {"td" | "span"} tag
  * @param {Vector} values
+ * @param {number} digits
  */
-function numberCells(tag, values) {
+function numberCells(tag, values, digits) {
   const dust = 1e-12 * Math.hypot(...values);
   return values.map((value) => {
-    const text = Math.abs(value) > dust ? formatNumber(value, 4) : "0";
+    const text = Math.abs(value) > dust ? formatNumber(value, digits) : "0";
     return element(tag, { title: `${value}`, className: text === "0" ? "zero" : "" }, text);
   });
 }
 
 /** @param {ReturnType<stepInto>} step */
 function stepItem({ name, matrix, divides }) {
-  const rows = matrix?.map((row) => element("tr", {}, ...numberCells("td", row)));
+  const rows = matrix?.map((row) => element("tr", {}, ...numberCells("td", row, 4)));
   return element(
     "li",
     "step",
@@ -57,8 +58,9 @@ function stagesTable({ stages }) {
 
 export class Inspector {
   #number = element("input", { type: "number", min: "0", ariaLabel: "Vertex number" });
-  #body = element("div", "panel-body");
+  #body = element("div", "panel-body", element("p", "verdict", "No vertex is chosen yet."));
   #spaces = element("ol", "chain");
+  #onSpace;
 
   /**
    * @param {(number: number) => void} onChoose The number may be out of range.
@@ -68,7 +70,7 @@ export class Inspector {
     /** @param {number} steps */
     const step = (steps) => onChoose(Math.round(this.#number.valueAsNumber || 0) + steps);
     this.#number.onchange = () => step(0);
-    this.onSpace = onSpace;
+    this.#onSpace = onSpace;
     this.element = element(
       "section",
       "inspector panel",
@@ -101,12 +103,12 @@ export class Inspector {
         space > 0 && stepItem(stepInto(dump, vertex.object, space)),
         element(
           "li",
-          { className: "space", onclick: () => this.onSpace(space) },
+          { className: "space", onclick: () => this.#onSpace(space) },
           element("h3", {}, SPACE_NAMES[dump.convention][space]),
           element(
             "p",
             {},
-            ...(point ? numberCells("span", point) : ["none: it is behind the eye"]),
+            ...(point ? numberCells("span", point, 5) : ["none: it is behind the eye"]),
           ),
         ),
       ]);

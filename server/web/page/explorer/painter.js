@@ -44,7 +44,8 @@ export class Painter {
     this.#frustum(points);
     for (const { point, text } of labels) {
       const [x, y] = points[point];
-      this.#text(text, x, y + (y > this.height / 2 ? 14 : -13), "muted");
+      const outwards = Math.sign(x - this.width / 2) * (this.#pen.measureText(text).width / 2 + 4);
+      this.#text(text, x + outwards, y + (y > this.height / 2 ? 10 : -10), "muted");
     }
     this.#axes(axes);
     const [x, y] = points[points.length - 1];

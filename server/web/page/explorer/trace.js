@@ -2,8 +2,7 @@
  * A scene's way through the pipeline, from two kinds of dump. The overview has every vertex, in
  * world space only. A detail has all spaces and the polygons, for the vertices around one.
  */
-import { formOf, queryOf, request } from "../common/api.js";
-import { Problem } from "../common/problem.js";
+import { formOf, pictureOf, queryOf, request } from "../common/api.js";
 
 /** @import { Dump, DumpObject, Vector } from "../common/types.js" */
 
@@ -45,13 +44,7 @@ export class Trace {
    */
   static async of(files, options, onPicture, signal) {
     const call = caller(files, options);
-    const picture = await (await call("render", { views: "1" }, signal)).blob();
-    if (!picture.type.startsWith("image/"))
-      throw new Problem(
-        "Not a picture",
-        'This scene makes a ZIP. Give it one "pass" and no "layout".',
-      );
-    await onPicture(picture);
+    await onPicture(await pictureOf(await call("render", { views: "1" }, signal)));
     const extras = { spaces: "world", include: "stages", count: `${OVERVIEW_VERTICES}` };
     return new Trace(await (await call("vertices", extras, signal)).json(), call);
   }

@@ -71,6 +71,7 @@ export function createGallery() {
   );
   let isStarted = false;
   let isComplete = false;
+  let scrolled = 0;
 
   function showIfEmpty() {
     if (isComplete) fill(footer, !grid.firstChild && empty);
@@ -148,7 +149,10 @@ export function createGallery() {
     }
   }
 
-  function open() {
+  /** @param {AbortSignal} leaving */
+  function open(leaving) {
+    leaving.addEventListener("abort", () => (scrolled = scrollY));
+    requestAnimationFrame(() => scrollTo(0, scrolled));
     document.title = "Models · Frustum";
     if (!isStarted) loadPage();
     isStarted = true;

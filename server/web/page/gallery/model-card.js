@@ -1,8 +1,8 @@
 /** A stored model in the grid. */
-import { modelPath, request, signPaths } from "../common/api.js";
+import { modelPath, picturePath, request, signPaths } from "../common/api.js";
 import { ask, toast } from "../common/dialogs.js";
 import { element, fill, icon, iconButton } from "../common/dom.js";
-import { modelName, modelSummary } from "../common/format.js";
+import { formatName, modelName, modelSummary, pictureWarnings } from "../common/format.js";
 import { Problem } from "../common/problem.js";
 
 /** @import { StoredModel } from "../common/types.js" */
@@ -11,9 +11,12 @@ const THUMBNAIL_WIDTHS = [280, 560];
 const SIGNATURE_SECONDS = 3600;
 
 /** @param {StoredModel} model */
-function thumbnailPaths({ id }) {
-  return THUMBNAIL_WIDTHS.map(
-    (width) => `${modelPath(id)}/render.png?width=${width}&height=${width * 0.8}&padding=0.09`,
+function thumbnailPaths(model) {
+  return THUMBNAIL_WIDTHS.map((width) =>
+    picturePath(
+      model,
+      new URLSearchParams({ width: `${width}`, height: `${width * 0.8}`, padding: "0.09" }),
+    ),
   );
 }
 
@@ -91,6 +94,7 @@ export async function modelCards(models, onDeleted) {
   const { paths } = await signPaths(models.flatMap(thumbnailPaths), SIGNATURE_SECONDS);
   return models.map((model) => {
     const name = modelName(model);
+    const [warning] = pictureWarnings(model);
     const card = element(
       "li",
       { className: "card", id: `model-${model.id}` },
@@ -100,8 +104,8 @@ export async function modelCards(models, onDeleted) {
         thumbnail(model, paths.splice(0, THUMBNAIL_WIDTHS.length)),
         caption(name, modelSummary(model)),
       ),
-      model.warnings.length > 0 &&
-        element("span", { className: "flag", title: model.warnings[0].detail }, "Warning"),
+      warning &&
+        element("span", { className: "flag", title: warning.detail }, formatName(warning.code)),
       iconButton("trash", `Delete ${name}`, async () => {
         if (await deleteModel(model)) onDeleted(card);
       }),

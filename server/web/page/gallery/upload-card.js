@@ -1,7 +1,8 @@
 /** A model on its way to the server: waiting, uploading, being read, or refused. */
 import { storeModel } from "../common/api.js";
+import { toast } from "../common/dialogs.js";
 import { button, element, fill, iconButton } from "../common/dom.js";
-import { formatAmount, formatBytes } from "../common/format.js";
+import { formatAmount, formatBytes, modelName } from "../common/format.js";
 import { baseName } from "../common/grouping.js";
 import { Problem, problemNotice } from "../common/problem.js";
 import { caption } from "./model-card.js";
@@ -66,7 +67,9 @@ export function uploadCard(files, on) {
   async function upload() {
     try {
       showProgress(0);
-      await on.stored(await storeModel(name, files, showProgress, cancelling.signal), card);
+      const model = await storeModel(name, files, showProgress, cancelling.signal);
+      if (model.name !== name) toast(`${name} is already here, as ${modelName(model)}.`);
+      await on.stored(model, card);
     } catch (error) {
       card.classList.add("failed");
       fill(frame, problemNotice(error, isPassing(error) && button("Try again", start)));

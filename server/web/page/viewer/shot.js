@@ -1,8 +1,9 @@
 /** The options of the picture that the viewer wants, and the URLs that ask for it. */
-import { modelPath, queryOf, requestJson } from "../common/api.js";
+import { modelPath, picturePath, queryOf, requestJson } from "../common/api.js";
 import { Orbit } from "./orbit.js";
 
 /** @import { Move } from "../common/gestures.js" */
+/** @import { StoredModel } from "../common/types.js" */
 
 /** @typedef {{width: number, height: number}} Size */
 
@@ -30,11 +31,11 @@ export class Shot {
   #moves = [];
 
   /**
-   * @param {string} id
+   * @param {StoredModel} model
    * @param {URLSearchParams} options
    */
-  constructor(id, options) {
-    this.id = id;
+  constructor(model, options) {
+    this.model = model;
     this.options = options;
   }
 
@@ -72,8 +73,10 @@ export class Shot {
     if (this.#moves.length === 0) return;
     const moves = this.#moves.splice(0);
     if (!this.#orbit) {
-      const query = this.#query({ ...size, count: 0, spaces: "world" });
-      const dump = await requestJson(`${modelPath(this.id)}/vertices.json?${query}`, { signal });
+      const query = queryOf(this.#query({ ...size, count: 0, spaces: "world" }));
+      const dump = await requestJson(`${modelPath(this.model.id)}/vertices.json?${query}`, {
+        signal,
+      });
       this.#orbit = new Orbit(dump);
     }
     for (const move of moves) this.#orbit.move(move);
@@ -96,9 +99,7 @@ export class Shot {
 
   /** @param {Size} size */
   picturePath(size) {
-    const format = this.options.get("format") ?? "png";
-    const extension = encodeURIComponent(format.replace("jpeg", "jpg"));
-    return `${modelPath(this.id)}/render.${extension}?${this.#query(size)}`;
+    return picturePath(this.model, this.#query(size));
   }
 
   /** @param {Record<string, string>} values */
@@ -111,8 +112,8 @@ export class Shot {
   /** @param {Record<string, string | number>} extras */
   #query(extras) {
     const query = new URLSearchParams(this.options);
-    query.delete("format");
+
     for (const [name, value] of Object.entries(extras)) query.set(name, `${value}`);
-    return queryOf(query);
+    return query;
   }
 }

@@ -1,6 +1,6 @@
 /** What stands beside the viewer's picture: controls for the options, and the model's facts. */
 import { element } from "../common/dom.js";
-import { formatCount, formatNumber } from "../common/format.js";
+import { formatCount, formatNumber, pictureWarnings } from "../common/format.js";
 import { optionControl } from "../common/option-control.js";
 import { warningNotice } from "../common/problem.js";
 
@@ -27,16 +27,13 @@ function section(title, open, ...content) {
 
 /**
  * @param {Map<string, Parameter>} parameters
- * @param {(name: string, value: string) => void} onChange
+ * @param {(name: string, value: string, isSliding?: boolean) => void} onChange
  */
 export function optionSections(parameters, onChange) {
   const controls = new Map(
     [...parameters]
       .filter(([name]) => !LEFT_OUT.includes(name))
-      .map(([name, parameter]) => [
-        name,
-        optionControl(parameter, (value) => onChange(name, value)),
-      ]),
+      .map(([name, parameter]) => [name, optionControl(parameter, onChange.bind(null, name))]),
   );
   /** @param {string[]} names */
   const rows = (names) => names.flatMap((name) => controls.get(name)?.element ?? []);
@@ -57,7 +54,8 @@ export function optionSections(parameters, onChange) {
 }
 
 /** @param {StoredModel} model */
-export function factsSection({ format, size, unit, volume, vertices, objects, warnings }) {
+export function factsSection(model) {
+  const { format, size, unit, volume, vertices, objects, warnings } = model;
   const facts = {
     Format: format,
     Size: size && `${size.map((side) => formatNumber(side, 4)).join(" × ")} ${unit ?? ""}`,
@@ -70,7 +68,7 @@ export function factsSection({ format, size, unit, volume, vertices, objects, wa
   );
   return section(
     "Model",
-    warnings.length > 0,
+    pictureWarnings(model).length > 0,
     ...warnings.map(({ detail }) => warningNotice(detail)),
     element("dl", "facts", ...rows),
   );

@@ -1,5 +1,5 @@
 /** The picture of a shot, drawn by the daemon and kept up with the user's gestures. */
-import { request } from "../common/api.js";
+import { pictureOf, request } from "../common/api.js";
 import { element, fill, iconButton, onResize, showBlob } from "../common/dom.js";
 import { formatBytes } from "../common/format.js";
 import { GESTURE_HELP, watchGestures } from "../common/gestures.js";
@@ -59,17 +59,17 @@ export class Stage {
       this.#notices,
       element("p", "hint", "Drag to orbit · scroll to zoom · shift-drag to pan"),
       this.#readout,
-      iconButton("fit", "Reset the camera", reset),
+      iconButton("reset", "Reset the camera", reset),
     );
     this.#surface.ariaLabel = `The model. ${GESTURE_HELP}`;
     watchGestures(this.#surface, {
       reset,
       move: (move) => {
         shot.move(move);
-        this.#keepUp();
+        this.keepUp();
       },
     });
-    onResize(this.#surface, leaving, () => (this.frame ? this.#keepUp() : this.refresh()));
+    onResize(this.#surface, leaving, () => (this.frame ? this.keepUp() : this.refresh()));
     leaving.addEventListener("abort", () => URL.revokeObjectURL(this.#image.src));
   }
 
@@ -80,7 +80,7 @@ export class Stage {
   }
 
   /** While things move, slow pictures are drafts. The full one follows when they rest. */
-  #keepUp() {
+  keepUp() {
     this.#isMoving = true;
     this.#updates.follow();
     clearTimeout(this.#settling);
@@ -123,7 +123,7 @@ export class Stage {
   async #fetchFrame(path, size, isFleeting, signal) {
     const start = performance.now();
     const response = await request(path, { signal, cache: isFleeting ? "no-store" : "default" });
-    const blob = await response.blob();
+    const blob = await pictureOf(response);
     const milliseconds = Math.round(performance.now() - start);
     await showBlob(this.#image, blob);
     this.frame = { ...size, path, blob };

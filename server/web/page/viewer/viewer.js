@@ -27,7 +27,7 @@ function header(model, stage) {
     }
   };
   const back = { className: "button quiet square", href: "#/", ariaLabel: "Back to the models" };
-  const explore = { className: "button quiet", href: `#/explorer?model=${model.id}` };
+  const explore = { className: "button", href: `#/explorer?model=${model.id}` };
   return element(
     "header",
     "view-header",
@@ -55,11 +55,12 @@ export async function createViewer(id, options, leaving) {
   leaving.throwIfAborted();
   document.title = `${modelName(model)} · Frustum`;
 
-  const shot = new Shot(id, options);
+  const shot = new Shot(model, options);
   const stage = new Stage(shot, showOptions, leaving);
-  const sections = optionSections(parameters, (name, value) => {
+  const sections = optionSections(parameters, (name, value, isSliding) => {
     shot.set(name, value);
-    stage.refresh();
+    if (isSliding) stage.keepUp();
+    else stage.refresh();
   });
   const reset = button("Reset all options", () => {
     shot.resetAll();
