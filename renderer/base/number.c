@@ -134,7 +134,7 @@ convert_rare(const uint8_t *first, const uint8_t *stop, const uint8_t *end, uint
     }
     if (!digits_fit(first, count) || digits == 0 || power > 0 || power < -MAX_WIDE_POWER)
         return parse_with_strtod(first, stop, size);
-    *size = divide_wide(digits, (unsigned)-power);
+    *size = power ? divide_wide(digits, (unsigned)-power) : (double)digits;
     return stop;
 }
 
