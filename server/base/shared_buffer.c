@@ -84,7 +84,7 @@ SharedBuffer *shared_buffer_take(SharedBuffers *buffers, size_t size) {
     SharedBuffer *buffer = take_nearest(buffers, size);
     buffer = buffer ? buffer : create();
     if (buffer && !shared_buffer_resize(buffers, buffer, size)) {
-        shared_buffer_give_back(buffers, buffer);
+        destroy(buffers, buffer);
         return NULL;
     }
     return buffer;

@@ -22,10 +22,10 @@ struct Database {
 static bool check(Database *database, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
         return true;
-    errno = status == SQLITE_FULL    ? ENOSPC
-            : status == SQLITE_IOERR ? sqlite3_system_errno(database->connection)
-                                     : 0;
-    if (errno)
+    /* After a failed write, errno is still the write's; sqlite3_system_errno often lacks it. */
+    if (status == SQLITE_FULL)
+        errno = ENOSPC;
+    if (status == SQLITE_FULL || status == SQLITE_IOERR)
         return fail_with_errno(database->context, "update its index");
     return fail(database->context, ERROR_INTERNAL, "The database %s cannot be used: %s.",
                 basename(sqlite3_db_filename(database->connection, "main") ?: ""),

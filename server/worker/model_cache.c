@@ -39,21 +39,11 @@ static void drop(CachedModel **link) {
     free(entry);
 }
 
-/* Scenes are cheap to build again, so nothing records which entries each points into. */
-static void drop_scenes(ModelCache *cache) {
-    for (CachedModel **link = &cache->newest; *link;) {
-        if ((*link)->names_others)
-            drop(link);
-        else
-            link = &(*link)->older;
-    }
-}
-
 void model_cache_trim(ModelCache *cache) {
     uint64_t bytes = 0, count = 0;
-    bool has_dropped = false;
     for (CachedModel **link = &cache->newest; *link;) {
         CachedModel *entry = *link;
+        entry->is_in_scene = false;
         if (entry->loaded.is_loaded && count < MAX_ENTRIES &&
             bytes + entry->loaded.memory.bytes <= cache->byte_limit) {
             bytes += entry->loaded.memory.bytes;
@@ -61,16 +51,13 @@ void model_cache_trim(ModelCache *cache) {
             link = &entry->older;
         } else {
             drop(link);
-            has_dropped = true;
         }
     }
-    if (has_dropped)
-        drop_scenes(cache);
 }
 
 void model_cache_forget(ModelCache *cache, const char *id) {
     for (CachedModel **link = &cache->newest; *link;) {
-        if ((*link)->names_others || member_is((*link)->input, "id", id))
+        if (member_is((*link)->input, "id", id))
             drop(link);
         else
             link = &(*link)->older;

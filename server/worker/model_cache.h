@@ -12,7 +12,7 @@ typedef struct CachedModel {
     ModelUse use;
     Bytes body;
     LoadedInput loaded;
-    bool names_others; /* it is a scene, and may point into other entries */
+    bool is_in_scene; /* the job's scene points into it, so it must not be loaded again */
 } CachedModel;
 
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
 CachedModel *model_cache_get(Context *context, ModelCache *cache, json_t *input, ModelUse use,
                              int file);
 
-/* Drops the least recently used entries that are beyond the limit. */
+/* After a job: drops the least recently used entries that are beyond the limit. A scene that names
+ * stored models is never left `is_loaded`, so no entry that stays points into another. */
 void model_cache_trim(ModelCache *cache);
 void model_cache_forget(ModelCache *cache, const char *id);

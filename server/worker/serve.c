@@ -30,8 +30,7 @@ typedef struct {
     WorkerSetup setup;
     ThreadPool *pool;
     ModelCache cache;
-    CachedModel *loading; /* the innermost stored model that the job is reading, or NULL */
-    unsigned nesting;
+    unsigned nesting; /* of the stored models that are being loaded */
 } Worker;
 
 /* A worker has nothing to save, and no use without its daemon. */
@@ -63,18 +62,15 @@ static bool load_for_scene(Context *context, Worker *worker, CachedModel *entry,
         return fail(context, ERROR_TOO_COMPLEX,
                     "Stored scenes name each other more than %d deep. Merge some of them.",
                     MAX_STORED_NESTING);
-    CachedModel *outer = worker->loading;
     Memory *outer_memory = context->memory;
     context->memory = &context->job_memory;
-    worker->loading = entry;
     worker->nesting++;
     Task task = {.loaded = &entry->loaded, .stored_models = &worker->resolver};
-    bool is_loaded = input_fill_task(context, &task, entry->input, entry->body) &&
-                     task_load(context, &task, exact);
+    entry->is_in_scene = input_fill_task(context, &task, entry->input, entry->body) &&
+                         task_load(context, &task, exact);
     worker->nesting--;
-    worker->loading = outer;
     context->memory = outer_memory;
-    return is_loaded;
+    return entry->is_in_scene;
 }
 
 /* The daemon is asked even for a model in the cache, since only it knows what has been deleted. */
@@ -88,12 +84,10 @@ static bool find_stored_model(Context *context, ModelResolver *self, const char 
     *model = NULL;
     bool is_sound = true;
     if (file >= 0) {
-        if (worker->loading)
-            worker->loading->names_others = true;
         CachedModel *entry = model_cache_get(context, &worker->cache, input,
                                              exact ? USE_IN_FIGURES : USE_IN_PICTURE, file);
         close(file);
-        is_sound = entry && load_for_scene(context, worker, entry, exact);
+        is_sound = entry && (entry->is_in_scene || load_for_scene(context, worker, entry, exact));
         *model = is_sound ? &entry->loaded.model : NULL;
     }
     json_decref(input);
@@ -109,7 +103,6 @@ static bool open_input(Context *context, Worker *worker, Task *task, json_t *inp
     CachedModel *entry = model_cache_get(context, &worker->cache, input, use, file);
     if (!entry)
         return false;
-    worker->loading = entry;
     task->loaded = &entry->loaded;
     return input_fill_task(context, task, entry->input, entry->body);
 }
@@ -147,7 +140,6 @@ static void run_job(Worker *worker, const json_t *job, int file) {
     context.limits = worker->setup.limits;
     context.pool = worker->pool;
     context.thread_count = (unsigned)member_integer(job, "threads");
-    worker->loading = NULL;
 
     Task task = {.operation = (Operation)member_integer(job, "operation"),
                  .stored_models = &worker->resolver};
