@@ -31,7 +31,7 @@ const Setting SETTINGS[] = {
     {FIELD(job_timeout), SETTING_SECONDS, "60", 0.01, YEAR, "How long a job may run"},
     {LIMIT(job_memory, memory_bytes), SETTING_BYTES, NULL, 1 << 20, HUGE_BYTES, "A job's memory beyond its input (2GiB, or its share of the container's)"},
     {FIELD(job_tries), SETTING_COUNT, "5", 1, 100, "How often an asynchronous job may crash its worker"},
-    {FIELD(job_retention), SETTING_SECONDS, "24h", 0.01, 10 * YEAR, "How long a finished job is kept"},
+    {FIELD(job_retention), SETTING_SECONDS, "24h", 0.01, 100 * YEAR, "How long a finished job is kept"},
 
     {FIELD(connection_limit), SETTING_COUNT, "4096", 1, 1e6, "Open connections"},
     {FIELD(client_timeout), SETTING_SECONDS, "20", 0.1, YEAR, "How long a client may idle, or take over its headers"},
