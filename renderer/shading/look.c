@@ -3,6 +3,9 @@
 /* The share of light that plastics, paints and stone reflect head on. */
 static const float DIELECTRIC_REFLECTANCE = 0.04F;
 
+/* No real material is darker, and one drawn so would show no form. */
+static const float BLACKEST_PAINT = 0.025F;
+
 static Material bare_material(BareKind kind) {
     const Color colors[BARE_KIND_COUNT] = {
         [BARE_SURFACE] = NEUTRAL_COLOR,
@@ -44,6 +47,10 @@ static void adapt_phong_to_studio(Material *material) {
 }
 
 static void adapt_to_studio(Material *material) {
+    Color *color = &material->color;
+    float lift = BLACKEST_PAINT - brightest(*color);
+    if (lift > 0 && brightest(material->emission) == 0)
+        *color = (Color){color->r + lift, color->g + lift, color->b + lift, color->a};
     if (material->kind == MATERIAL_PHONG)
         adapt_phong_to_studio(material);
     else if (material->kind == MATERIAL_SPECULAR_GLOSSINESS)
