@@ -89,11 +89,3 @@ void assert_same_mesh(const Mesh *found, const Mesh *wanted) {
     assert_same_attribute(found->colors, wanted->colors, 4, corners);
     assert_same_attribute(found->uvs[0], wanted->uvs[0], 2, corners);
 }
-
-Color corner_color(const Mesh *mesh, uint32_t triangle_corner) {
-    if (!mesh->colors.values)
-        return mesh->material ? mesh->material->color : NEUTRAL_COLOR;
-    const float *rgba = mesh->colors.values +
-                        4 * (size_t)mesh_attribute_index(mesh, &mesh->colors, triangle_corner);
-    return (Color){rgba[0], rgba[1], rgba[2], rgba[3]};
-}

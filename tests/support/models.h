@@ -1,7 +1,7 @@
 /* Model files written inside tests. */
 #pragma once
 
-#include "tests/support/testing.h"
+#include "tests/support/model_files.h"
 
 /* Of a string literal, which may hold zero bytes. */
 #define LITERAL(text) ((Bytes){(const uint8_t *)(text), sizeof(text) - 1})
@@ -39,18 +39,6 @@ void expect_refusal(Context *context, Bytes bytes, ErrorCode code, uint64_t erro
 
 /* Compares all that a reader gives but the materials. */
 void assert_same_mesh(const Mesh *found, const Mesh *wanted);
-
-/* The colour of a triangle's corner, before lighting. */
-Color corner_color(const Mesh *mesh, uint32_t triangle_corner);
-
-#define assert_color(found, ...)                                                                   \
-    do {                                                                                           \
-        Color have = (found), want = {__VA_ARGS__};                                                \
-        assert_near(have.r, want.r, 1e-3);                                                         \
-        assert_near(have.g, want.g, 1e-3);                                                         \
-        assert_near(have.b, want.b, 1e-3);                                                         \
-        assert_near(have.a, want.a, 1e-2);                                                         \
-    } while (0)
 
 #define assert_indices(found, ...)                                                                 \
     assert_memory_equal(found, ((uint32_t[]){__VA_ARGS__}), sizeof((uint32_t[]){__VA_ARGS__}))

@@ -1,0 +1,160 @@
+#include "tests/support/models.h"
+
+#define SQUARE "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
+
+static void every_form_of_corner_is_read(void **state) {
+    Context *context = *state;
+    const Mesh *mesh =
+        mesh_of_text(context, SQUARE "vt 0.5 0.25\nvt 1\nvn 0 0 1\nvn 0 1 0\n"
+                                     "f 1 2 3\nf 1/1 2/2 3/1\nf 1//2 2//2 3//1\n"
+                                     "f -4/-1/-2 -3/1/1 \\\n -2/1/2\\\n-1/2/2\nl 1/1 2 3\np 4 1\n");
+    const uint32_t NONE = NO_INDEX;
+    assert_indices(mesh->polygon_starts, 0, 3, 6, 9, 13);
+    assert_indices(mesh->triangles + 9, 0, 1, 2, 0, 2, 3);
+    assert_indices(mesh->uvs[0].indices, NONE, NONE, NONE, 0, 1, 0, NONE, NONE, NONE, 1, 0, 0, 1, 0,
+                   1);
+    assert_indices(mesh->normals.indices + 3, NONE, NONE, NONE, 1, 1, 0, 0, 0, 1, 0, 1, 1);
+    assert_memory_equal(mesh->uvs[0].values, ((float[]){0.5F, 0.75F, 1, 1}), 4 * sizeof(float));
+    assert_indices(mesh->lines, 0, 1, 1, 2);
+    assert_indices(mesh->points, 3, 0);
+    assert_int_equal(context->warnings.count, 0);
+}
+
+static void files_are_read_however_they_are_saved(void **state) {
+    const Mesh *clean = mesh_of_text(*state, SQUARE "f 1 2 3 4\n");
+    static const char *const TEXTS[] = {
+        "\xEF\xBB\xBFV 0 0 0\r\nV\t1.0\t0\t0 1\r\n\r\n  V 1 1 0 # corner\r\nV 0 1e0 0\r\nG "
+        "caf\xE9\r\nF 1 2 3 4",
+        "# a comment \\\rv 0 0 0\rv 1 0 0\rv 1 1 0\rv 0 1 0\rg a \\\rb\rf 1  2 3 4 \r",
+        "f 1 2 3 4\n" SQUARE,
+        "v\xC2\xA0"
+        "0 0 0\nv 1 0\xC2\xA0"
+        "0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n"};
+    for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
+        assert_same_mesh(mesh_of_text(*state, TEXTS[i]), clean);
+    assert_int_equal(((Context *)*state)->warnings.count, 0);
+}
+
+static void a_missing_attribute_is_left_out(void **state) {
+    Context *context = *state;
+    const Mesh *mesh =
+        mesh_of_text(context, SQUARE "vn 0 0 1\nf 1/1/1 2/1/1 3/0/1\nf 1//1 3//-2 4//1\n");
+    assert_null(mesh->uvs[0].values);
+    assert_indices(mesh->normals.indices, 0, 0, 0, NO_INDEX, NO_INDEX, NO_INDEX);
+    assert_true(has_warning(context, "missing_attribute"));
+}
+
+static void faults_are_named_with_their_line(void **state) {
+    assert_refused(*state, LITERAL(SQUARE "f 1 2 3\nf 1 2 5\n"), ERROR_MALFORMED, 6,
+                   "no vertex 5; they count from 1, and the file has 4.");
+    assert_refused(*state, LITERAL(SQUARE "f 0 1 2\n"), ERROR_MALFORMED, 5, "no vertex 0");
+    assert_refused(*state, LITERAL(SQUARE "l 1 -5\n"), ERROR_MALFORMED, 5, "no vertex -5");
+    assert_refused(*state, LITERAL(SQUARE "f 1 2 4294967299\n"), ERROR_MALFORMED, 5,
+                   "no vertex 4294967299");
+    assert_refused(*state, LITERAL("v 0,5 1,0 0,0\n"), ERROR_MALFORMED, 1, "decimal comma");
+    assert_refused(*state, LITERAL("v 1 2\nv 1 2 3\n"), ERROR_MALFORMED, 1, "the line ends");
+    assert_refused(*state, LITERAL(SQUARE "f 1 2"), ERROR_TRUNCATED, 5, "the file ends");
+    assert_refused(*state, LITERAL(SQUARE "cstype bezier\nsurf 0 1 0 1 1 2 3 4\nend\n"),
+                   ERROR_UNSUPPORTED, 0, "free-form");
+}
+
+static void vertices_have_colours_in_three_spellings(void **state) {
+    static const char *const TEXTS[] = {
+        "v 0 0 0 1 0 0\nv 1 0 0 0 0.2 1\nv 0 1 0\nf 1 2 3\n",
+        "v 0 0 0 255 0 0\nv 1 0 0 0 51 255\nv 0 1 0 0 0 0\nf 1 2 3\n",
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\n#MRGB ffff0000ff0033FF\n#MRGB ff000000\nf 1 2 3\n"};
+    for (size_t i = 0; i < COUNT_OF(TEXTS); i++) {
+        const Mesh *mesh = mesh_of_text(*state, TEXTS[i]);
+        assert_int_equal(corner_rgb(mesh, 0, 0), 0xFF0000);
+        assert_int_equal(corner_rgb(mesh, 0, 1), 0x0033FF);
+    }
+}
+
+static void smoothing_groups_and_point_clouds(void **state) {
+    const Mesh *mesh = mesh_of_text(
+        *state, SQUARE "f 1 2 3\ns 4\nf 1 2 3\nf 1 2 3\ns off\nf 1 2 3\ns on\nf 1 2 3\n");
+    assert_indices(mesh->surfaces, 0, 4, 4, 0, 1);
+    assert_null(mesh_of_text(*state, SQUARE "s off\nf 1 2 3\n")->surfaces);
+    mesh = mesh_of_text(*state, "vn 0 0 1\nv 0 0 0\nvn 0 1 0\nv 1 0 0\n");
+    assert_int_equal(mesh->point_count, 2);
+    assert_int_equal(mesh->normals.count, 2);
+}
+
+/* The material of a face that uses "a", with the image "Wood grain.png" at hand. */
+static const Material *material_of(Context *context, const char *library) {
+    Files files = files_of_texts(context, "library.mtl", library, NULL);
+    assert_true(files_add(
+        context, &files, (File){"Wood grain.png", image_of(context, (uint32_t[]){0x80FF0000}, 1)}));
+    return polygon_material(
+        mesh_of(context, LITERAL("mtllib library.mtl\nusemtl a\n" SQUARE "f 1 2 3\n"), &files), 0);
+}
+
+static void libraries_and_materials_are_found_by_name(void **state) {
+    Context *context = *state;
+    Files files = files_of_texts(context, "my colours.MTL",
+                                 "newmtl dark red\nKd 1 0 0\nnewmtl Dark Red\nKd 0.2 0 0",
+                                 "sub/more.mtl", "\xEF\xBB\xBFNEWMTL Blue\r\tKD 0 0 1\r", NULL);
+    const Mesh *mesh = mesh_of(
+        context,
+        LITERAL(SQUARE "f 1 2 3\nusemtl Dark Red\nf 1 2 3\nusemtl unused\nusemtl blue\nf 1 2 3\n"
+                       "mtllib C:\\Users\\me\\my colours.mtl more.mtl\n"),
+        &files);
+    assert_int_equal(corner_rgb(mesh, 0, 0), -1);
+    assert_int_equal(corner_rgb(mesh, 1, 0), 0x330000);
+    assert_int_equal(corner_rgb(mesh, 2, 0), 0x0000FF);
+    assert_int_equal(context->warnings.count, 0);
+}
+
+static void what_is_missing_is_never_black(void **state) {
+    Context *context = *state;
+    assert_null(polygon_material(
+        mesh_of_text(context, "mtllib gone.mtl\nusemtl a\n" SQUARE "f 1 2 3\n"), 0));
+    assert_true(has_warning(context, "missing_material"));
+    assert_near(material_of(context, "newmtl a\nKd 0 0 0\nmap_Kd gone.png")->color.r,
+                NEUTRAL_COLOR.r, 0);
+    assert_true(has_warning(context, "missing_texture"));
+    assert_near(material_of(context, "newmtl a\nKd 0 0 0\nmap_Kd wood grain.png")->color.r, 1, 0);
+}
+
+static void maps_take_their_options(void **state) {
+    const Material *material = material_of(
+        *state, "newmtl a\nmap_Kd -blendu on -s 2 4 -o 0.5 0.25 -clamp on /maps/wood grain.png\n"
+                "map_d \"wood grain.png\"\nbump wood grain.png\n");
+    const TextureMap *map = &material->maps[MAP_COLOR];
+    assert_non_null(map->texture);
+    assert_int_equal(map->wrap_u, WRAP_CLAMP);
+    assert_memory_equal(map->transform, ((float[]){2, 0, 0.5F, 0, 4, -3.25F}),
+                        sizeof map->transform);
+    assert_int_equal(material->alpha_mode, ALPHA_BLEND);
+    assert_null(material->maps[MAP_OPACITY].texture);
+    assert_null(material->maps[MAP_NORMAL].texture);
+}
+
+static void values_follow_their_exporters(void **state) {
+    const Material *material = material_of(
+        *state, "# Blender 4.0 MTL File\nnewmtl a\nKd 0.5\nNs 250\nmap_Bump -bm 2 wood grain.png");
+    assert_near(material->color.b, 0.5, 0);
+    assert_near(material->roughness, 0.5, 1e-6);
+    assert_non_null(material->maps[MAP_NORMAL].texture);
+    assert_near(material->normal_scale, 2, 0);
+    assert_near(material_of(*state, "newmtl a\nKd 0.5 0.5 0.5")->color.b, 0.214, 1e-3);
+    assert_near(material_of(*state, "newmtl a\nTr 0.25")->color.a, 0.75, 0);
+    assert_near(material_of(*state, "newmtl a\nd 0.25\nTr 0.25")->color.a, 0.25, 0);
+    assert_int_equal(material_of(*state, "newmtl a\nTr 1")->alpha_mode, ALPHA_OPAQUE);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CONTEXT_TEST(every_form_of_corner_is_read),
+        CONTEXT_TEST(files_are_read_however_they_are_saved),
+        CONTEXT_TEST(a_missing_attribute_is_left_out),
+        CONTEXT_TEST(faults_are_named_with_their_line),
+        CONTEXT_TEST(vertices_have_colours_in_three_spellings),
+        CONTEXT_TEST(smoothing_groups_and_point_clouds),
+        CONTEXT_TEST(libraries_and_materials_are_found_by_name),
+        CONTEXT_TEST(what_is_missing_is_never_black),
+        CONTEXT_TEST(maps_take_their_options),
+        CONTEXT_TEST(values_follow_their_exporters),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
