@@ -1,4 +1,5 @@
 /* Wavefront OBJ. All objects and groups share one list of vertices, and so become one mesh. */
+#include "renderer/base/hex.h"
 #include "renderer/base/text_chunks.h"
 #include "renderer/formats/obj/mtl.h"
 #include "renderer/formats/obj/obj_statements.h"
@@ -60,18 +61,12 @@ static bool change_surface(Reader *reader, ObjNote note) {
     return is_extended;
 }
 
-static float hex_byte(const uint8_t *digits) {
-    int value = 0;
-    for (int i = 0; i < 2; i++)
-        value = 16 * value + (digits[i] & 15) + (digits[i] > '9' ? 9 : 0);
-    return (float)value;
-}
-
 /* Each vertex has eight hex digits: a mask, red, green and blue. */
 static bool add_polypaint(Reader *reader, Bytes digits) {
     for (const uint8_t *at = digits.data; digits.data + digits.size - at >= 8; at += 8)
         if (!array_push(reader->context, &reader->polypaint,
-                        (Color){hex_byte(at + 2), hex_byte(at + 4), hex_byte(at + 6), -1}))
+                        (Color){hex_pair_value(at + 2), hex_pair_value(at + 4),
+                                hex_pair_value(at + 6), -1}))
             return false;
     return true;
 }
