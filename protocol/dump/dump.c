@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "protocol/dump/camera_json.h"
 #include "protocol/dump/object.h"
 
 /* The vertices of all objects are numbered in a row. A page is those from `first` up to `end`. */
@@ -26,13 +27,7 @@ static bool find_page(Context *context, const Model *model, const DumpOptions *o
 }
 
 static void put_matrix(JsonText *json, const char *prefix, const Dump *dump, Mat4 matrix) {
-    if (dump->options->row_vectors)
-        matrix = mat4_transpose(matrix);
-    VectorFormat format = vector_format(4, PLACES_OF_DOUBLE);
-    json_put(json, prefix);
-    for (int row = 0; row < 4; row++)
-        json_put_vector(json, row ? "," : "[", mat4_row(&matrix, row), &format);
-    json_put(json, "]");
+    json_put_matrix(json, prefix, dump->options->row_vectors ? mat4_transpose(matrix) : matrix, 4);
 }
 
 static void put_space_names(JsonText *json, const Spaces *spaces) {
@@ -50,21 +45,6 @@ static void put_page(JsonText *json, Page page) {
     json_put_integer(json, ",\"vertex_count\":", page.total);
     json_put_integer(json, ",\"first\":", page.first);
     json_put_integer(json, ",\"count\":", page.end - page.first);
-}
-
-/* With every digit, so that it gives the same picture when it is sent back. */
-static void put_camera(JsonText *json, const Camera *camera) {
-    json_put_vec3(json, ",\n\"camera\":{\"eye\":", camera->eye, PLACES_OF_DOUBLE);
-    json_put_vec3(json, ",\"target\":", camera->target, PLACES_OF_DOUBLE);
-    json_put_vec3(json, ",\"up\":", camera->up, PLACES_OF_DOUBLE);
-    json_put_number(json, ",\"fov\":", camera->fov, PLACES_OF_DOUBLE);
-    json_put_number(json, ",\"near\":", camera->near, PLACES_OF_DOUBLE);
-    json_put_number(json, ",\"far\":", camera->far, PLACES_OF_DOUBLE);
-    json_put_number(json, ",\"roll\":", camera->roll, PLACES_OF_DOUBLE);
-    json_put_string(json, ",\"projection\":",
-                    camera->projection == PROJECTION_PERSPECTIVE ? "perspective" : "orthographic");
-    json_put_number(json, ",\"ortho_height\":", camera->ortho_height, PLACES_OF_DOUBLE);
-    json_put(json, "}");
 }
 
 static void put_matrices(JsonText *json, const Dump *dump) {
@@ -189,7 +169,7 @@ bool dump_write(Context *context, const Model *model, const Camera *camera, cons
     json_put_integer(&json, ",\"width\":", draw->width);
     json_put_integer(&json, ",\"height\":", draw->height);
     put_page(&json, page);
-    put_camera(&json, camera);
+    json_put_camera(&json, ",\n\"camera\":", camera);
     put_matrices(&json, &dump);
     put_frustum(&json, &dump);
     put_objects(&json, &dump, page);

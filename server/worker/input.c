@@ -4,7 +4,6 @@
 
 #include "renderer/formats/archive/zip.h"
 #include "renderer/formats/format_table.h"
-#include "server/worker/output/json_write.h"
 
 static bool is_scene(const Task *task, File file, const LoadOptions *options) {
     if (options->input_format)
@@ -130,10 +129,13 @@ static bool keep_scene_settings(Context *context, const json_t *scene, Bytes *ke
     json_t *settings = json_pack("{sO*sO*sO*}", "camera", json_object_get(scene, "camera"),
                                  "render", json_object_get(scene, "render"), "materials",
                                  json_object_get(scene, "materials"));
-    MemorySink text = memory_sink();
-    bool is_kept = json_write(context, settings, JSON_COMPACT, &text);
-    *kept = memory_sink_bytes(&text);
-    return is_kept;
+    size_t size = json_dumpb(settings, NULL, 0, JSON_COMPACT);
+    char *text = NEW(context, char, size);
+    if (text)
+        *kept = (Bytes){(uint8_t *)text, json_dumpb(settings, text, size, JSON_COMPACT)};
+    json_decref(settings);
+    return kept->size > 0 ||
+           fail(context, ERROR_OUT_OF_MEMORY, "There is no memory for the scene.");
 }
 
 static bool load_to_keep(Context *context, Task *task, const json_t *scene,

@@ -2,8 +2,9 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <strings.h>
+
+#include "renderer/base/hex.h"
 
 enum { MAX_HEADER_BYTES = 16 << 10, MAX_BOUNDARY_BYTES = 256, SPARE_TEXT_FIELDS = 256 };
 
@@ -15,15 +16,14 @@ static bool starts_with_word(const char *text, const char *word) {
     return strncasecmp(text, word, strlen(word)) == 0;
 }
 
-/* Decodes in place the escapes %XX of the bytes in `only`, or if that is NULL of all but 0. */
-static void decode_percents(char *text, const char *only) {
-    char *to = text;
-    for (; *text; text++) {
-        bool is_escape = *text == '%' && isxdigit((uint8_t)text[1]) && isxdigit((uint8_t)text[2]);
-        char byte = is_escape ? (char)strtol((char[]){text[1], text[2], 0}, NULL, 16) : 0;
-        is_escape = byte && (!only || strchr(only, byte));
-        *to++ = is_escape ? byte : *text;
-        text += is_escape ? 2 : 0;
+/* Browsers and curl escape a quote, CR and LF in a name, and not the percent sign itself. */
+static void unescape_name(char *name) {
+    char *to = name;
+    for (const char *from = name; *from; from++) {
+        int byte = *from == '%' ? hex_pair_value((const uint8_t *)from + 1) : -1;
+        bool is_escape = byte == '"' || byte == '\r' || byte == '\n';
+        *to++ = is_escape ? (char)byte : *from;
+        from += is_escape ? 2 : 0;
     }
     *to = '\0';
 }
@@ -59,12 +59,12 @@ static void read_disposition(char *parameters, FormPart *part) {
     for (char *key, *value; next_parameter(&parameters, &key, &value);) {
         if (strcasecmp(key, "filename*") == 0 && strchr(value, '\'')) { /* UTF-8''a%20b */
             value = strrchr(value, '\'') + 1;
-            decode_percents(value, NULL);
+            percent_decode(value);
             utf8_repair(value);
             extended_name = value;
             continue;
         }
-        decode_percents(value, "\"\r\n"); /* all that browsers and curl escape */
+        unescape_name(value);
         if (strcasecmp(key, "name") == 0)
             part->name = value;
         else if (strcasecmp(key, "filename") == 0)

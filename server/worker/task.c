@@ -3,6 +3,7 @@
 #include "protocol/dump/dump.h"
 #include "server/worker/input.h"
 #include "server/worker/output/pictures.h"
+#include "server/worker/output/shoot.h"
 #include "server/worker/stopwatch.h"
 
 /* From the weakest source to the strongest. `scene` may be NULL. */

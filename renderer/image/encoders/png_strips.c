@@ -49,6 +49,7 @@ static void deflate_strip(void *shared, size_t index, unsigned thread) {
         filter_row(raster, top + y, filtered + y * rows.line_bytes);
     Strip *strip = &deflater->strips[index];
     strip->filtered_size = rows.line_count * rows.line_bytes;
+    memset(filtered + strip->filtered_size, 0, ROW_DEFLATE_PADDING);
     strip->adler = isal_adler32(1, filtered, strip->filtered_size);
     clear_vector_state();
     strip->size = deflate_rows(rows, number + 1 == deflater->strip_count, deflater->scratch[thread],

@@ -13,7 +13,3 @@ const char *pictures_ending(const Options *options);
 /* Holds one view in memory at a time, besides a sheet. */
 bool pictures_write(Context *context, const Model *model, const Options *options, Sink *out,
                     Outcome *outcome);
-
-static inline Framing framing_of(const DrawOptions *draw) {
-    return (Framing){draw->width, draw->height, draw->shadow || draw->grid};
-}

@@ -1,9 +1,7 @@
 /* A view's camera for other programs: in OpenGL's convention, and in OpenCV's. */
 #pragma once
 
-#include <jansson.h>
+#include "protocol/dump/camera_json.h"
 
-#include "renderer/pipeline/camera.h"
-
-/* A new object, or NULL. */
-json_t *view_json(const Camera *camera, uint32_t width, uint32_t height);
+/* Adds the members `camera`, `opengl` and `opencv` to an object that has some already. */
+void json_put_view(JsonText *json, const Camera *camera, uint32_t width, uint32_t height);
