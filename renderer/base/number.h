@@ -4,9 +4,7 @@
  * there is none. What follows it is the caller's to judge. */
 #pragma once
 
-#include <endian.h>
-
-#include "renderer/base/bytes.h"
+#include "renderer/base/little_endian.h"
 
 /* Also takes nan and inf, as C libraries spell them. */
 const uint8_t *number_parse_double(const uint8_t *at, const uint8_t *end, double *value);
@@ -17,9 +15,7 @@ static inline bool is_digit(uint8_t byte) {
 
 /* Reads the digits among the next eight bytes without a branch, and returns their number. */
 static inline unsigned number_scan_eight(const uint8_t *at, uint64_t *value) {
-    uint64_t bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    uint64_t digits = le64toh(bytes) ^ 0x3030303030303030;
+    uint64_t digits = little_endian(at, 8) ^ 0x3030303030303030;
     uint64_t others = (digits | (digits + 0x7676767676767676)) & 0x8080808080808080;
     unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
     /* Shifting puts zeros in front. Neighbours then merge into pairs, fours and the eight. */

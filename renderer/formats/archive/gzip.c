@@ -1,8 +1,8 @@
 #include "renderer/formats/archive/gzip.h"
 
-#include <endian.h>
 #include <strings.h>
 
+#include "renderer/base/little_endian.h"
 #include "renderer/formats/archive/inflater.h"
 
 enum {
@@ -24,9 +24,8 @@ bool gzip_detect(Bytes bytes) {
 
 /* The trailer gives the size of the last member only, and that modulo 4 GiB. */
 static size_t likely_size(Bytes packed) {
-    uint32_t stated;
-    memcpy(&stated, packed.data + packed.size - sizeof stated, sizeof stated);
-    return le32toh(stated) / LIKELY_RATIO <= packed.size ? le32toh(stated) : 0;
+    size_t stated = little_endian(packed.data + packed.size - 4, 4);
+    return stated / LIKELY_RATIO <= packed.size ? stated : 0;
 }
 
 /* Finds the size of all the members together, and keeps as much of them as fits in `buffer`. */

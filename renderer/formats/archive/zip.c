@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "renderer/base/little_endian.h"
 #include "renderer/formats/archive/inflater.h"
 
 #define LOCAL_HEADER "PK\3\4"
@@ -25,13 +26,6 @@ typedef struct {
     const uint8_t *record;
     Bytes name, extra_fields;
 } Entry;
-
-static uint64_t little_endian(const uint8_t *data, unsigned width) {
-    uint64_t value = 0;
-    while (width--)
-        value = value << 8 | data[width];
-    return value;
-}
 
 /* Its data is NULL if it does not lie within `bytes`. */
 static Bytes slice(Bytes bytes, uint64_t offset, uint64_t size) {

@@ -1,6 +1,5 @@
 /* Which formats go to Assimp, how each is recognised, and where it keeps its unit and up axis. */
-#include <endian.h>
-
+#include "renderer/base/little_endian.h"
 #include "renderer/formats/assimp/assimp.h"
 #include "renderer/formats/assimp/import.h"
 #include "renderer/formats/units.h"
@@ -14,10 +13,8 @@ static bool head_has(Bytes bytes, const char *words) {
 
 /* Its first chunk spans the file. */
 static bool is_3ds(Bytes bytes) {
-    uint32_t size = 0;
-    if (bytes.size > 6 && bytes_start_with(bytes, "MM"))
-        memcpy(&size, bytes.data + 2, sizeof size);
-    return size && le32toh(size) == bytes.size;
+    return bytes.size > 6 && bytes_start_with(bytes, "MM") &&
+           little_endian(bytes.data + 2, 4) == bytes.size;
 }
 
 #define STARTS(signature) bytes_start_with(bytes, signature)

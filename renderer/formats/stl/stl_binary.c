@@ -2,8 +2,7 @@
  * attribute bytes. The mesh is a view of the records. */
 #include "renderer/formats/stl/stl.h"
 
-#include <endian.h>
-
+#include "renderer/base/little_endian.h"
 #include "renderer/formats/mesh_builder.h"
 
 enum {
@@ -18,9 +17,7 @@ enum {
 };
 
 static size_t stated_count(const uint8_t *solid) {
-    uint32_t count;
-    memcpy(&count, solid + HEADER_SIZE, sizeof count);
-    return le32toh(count);
+    return little_endian(solid + HEADER_SIZE, 4);
 }
 
 static size_t stated_size(const uint8_t *solid) {
@@ -70,8 +67,7 @@ typedef struct {
 } Dialect;
 
 static unsigned attribute_at(const uint8_t *solid, size_t triangle) {
-    const uint8_t *bytes = record_at(solid, triangle) + ATTRIBUTE_AT;
-    return bytes[0] | bytes[1] << 8;
+    return little_endian(record_at(solid, triangle) + ATTRIBUTE_AT, 2);
 }
 
 static Dialect read_dialect(const uint8_t *solid) {
