@@ -61,6 +61,7 @@ const Setting SETTINGS[] = {
     {FIELD(nats_certificate), SETTING_TEXT, NULL, NO_RANGE, "A client certificate for NATS"},
     {FIELD(nats_key), SETTING_TEXT, NULL, NO_RANGE, "The file with that certificate's private key"},
     {FIELD(nats_replicas), SETTING_COUNT, "1", 1, 5, "Copies that JetStream keeps of each stream"},
+    {FIELD(model_copies), SETTING_BYTES, "4GiB", 0, HUGE_BYTES, "In a cluster, the copies of stored models that this node keeps on disk"},
 };
 /* clang-format on */
 

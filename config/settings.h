@@ -26,7 +26,7 @@ typedef struct {
     Limits limits;
 
     const char *nats, *nats_credentials, *nats_ca, *nats_certificate, *nats_key;
-    uint64_t nats_replicas;
+    uint64_t nats_replicas, model_copies;
 } Settings;
 
 typedef enum {

@@ -9,6 +9,7 @@
 #include "server/base/log.h"
 #include "server/http/server.h"
 #include "server/store/local_store.h"
+#include "server/store/store_events.h"
 
 enum {
     HOUSEKEEPING_MS = 1000,
@@ -23,6 +24,8 @@ typedef struct {
     Service service;
     uv_signal_t signals[COUNT_OF(STOP_SIGNALS)];
     uv_timer_t timer;
+    StoreEvents events;
+    JobListener listener;
     double last_busy;
     int lock;
     RenderCache *render_cache;
@@ -64,9 +67,11 @@ static void stop(Daemon *daemon) {
     Service *service = &daemon->service;
     if (service->http)
         http_server_stop(service->http);
-    if (service->runner.scheduler)
+    if (service->backlog) {
         scheduler_stop(service->runner.scheduler);
-    backlog_stop(service->backlog);
+        backlog_stop(service->backlog);
+    }
+    store_events_close(&daemon->events);
     uv_close((uv_handle_t *)&daemon->timer, NULL);
     for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++)
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
@@ -96,6 +101,18 @@ static void on_stop_signal(uv_signal_t *handle, int number) {
     uv_timer_start(&daemon->timer, stop_when_drained, 0, DRAIN_CHECK_MS);
 }
 
+static void on_store_event(void *data, JobEvent event, const char *id) {
+    Service *service = data;
+    if (event == JOB_WAS_QUEUED) {
+        backlog_look_for_jobs(service->backlog);
+    } else if (event == JOB_HAS_ENDED) {
+        backlog_note_ended(service->backlog, id);
+        job_waits_wake(&service->waits, id);
+    } else {
+        views_forget_model(&service->views, id);
+    }
+}
+
 static void prepare_loop(Daemon *daemon, const Settings *settings) {
     Service *service = &daemon->service;
     Resources *resources = &service->resources;
@@ -105,7 +122,8 @@ static void prepare_loop(Daemon *daemon, const Settings *settings) {
         (Spools){.data_dir = settings->data_dir, .byte_limit = settings->upload_total};
     shared_buffers_init(&resources->spools.buffers, &resources->loop, settings->upload_memory);
     job_waits_init(&service->waits, resources);
-    service->backlog = backlog_new(resources, &service->waits);
+    daemon->listener = store_events_open(&daemon->events, &resources->loop,
+                                         (JobListener){on_store_event, service});
     service->runner = (Runner){.resources = resources, .waits = &service->waits};
     uv_timer_init(&resources->loop, &daemon->timer);
     daemon->timer.data = daemon;
@@ -126,14 +144,14 @@ static bool start(Context *context, Daemon *daemon) {
         !access_init(context, &service->access, settings, address_is_loopback(&address)) ||
         (daemon->lock = data_dir_lock(context, settings->data_dir)) < 0)
         return false;
-    JobListener listener = backlog_listener(service->backlog);
+    JobListener listener = daemon->listener;
     resources->store = local_store_open(context, settings, listener);
     if (!resources->store || !(daemon->render_cache = render_cache_open(context, settings->data_dir,
                                                                         settings->cache_size)))
         return false;
     views_init(&service->views, &service->runner, daemon->render_cache);
     service->runner.scheduler = scheduler_start(context, resources);
-    backlog_start(service->backlog, service->runner.scheduler);
+    service->backlog = backlog_start(resources, service->runner.scheduler);
     return context->error.code == ERROR_NONE &&
            (service->http = http_server_start(context, service, &address));
 }
@@ -149,7 +167,7 @@ static void release(Daemon *daemon) {
     if (resources->store)
         resources->store->close(resources->store);
     render_cache_close(daemon->render_cache);
-    backlog_free(service->backlog);
+    free(service->backlog);
     free(service->runner.scheduler);
     free(service->http);
     if (daemon->lock >= 0)

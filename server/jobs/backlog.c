@@ -34,7 +34,6 @@ typedef struct Attempt {
 struct Backlog {
     Resources *resources;
     Scheduler *scheduler;
-    JobWaits *waits;
     uv_timer_t tick;
     TAILQ_HEAD(, Attempt) attempts;
     size_t fetching_count;
@@ -42,11 +41,6 @@ struct Backlog {
     uint64_t news_count;
     bool is_draining, is_sweeping;
     int64_t oldest_accepted; /* for the sweep */
-
-    uv_async_t wake;
-    pthread_mutex_t lock; /* over these two */
-    json_t *ended_ids;    /* NULL once stopped */
-    bool has_new_jobs;
 };
 
 static void release_attempt(Attempt *attempt) {
@@ -211,7 +205,7 @@ static size_t refill(void *data, size_t idle_workers, Lane last_lane) {
     return backlog->fetching_count;
 }
 
-static void look_for_jobs(Backlog *backlog) {
+void backlog_look_for_jobs(Backlog *backlog) {
     backlog->news_count++;
     backlog->first_promising_lane = 0;
     scheduler_dispatch(backlog->scheduler);
@@ -291,64 +285,26 @@ static void on_tick(uv_timer_t *timer) {
         backlog->oldest_accepted = scheduler_oldest_job(backlog->scheduler);
         offload(timer->loop, sweep_store, store_swept, backlog);
     }
-    look_for_jobs(backlog); /* those of a dead daemon come back unannounced */
+    backlog_look_for_jobs(backlog); /* those of a dead daemon come back unannounced */
 }
 
-static void notify(void *data, JobEvent event, const char *id) {
-    Backlog *backlog = data;
-    pthread_mutex_lock(&backlog->lock);
-    if (backlog->ended_ids) {
-        if (event == JOB_HAS_ENDED)
-            json_array_append_new(backlog->ended_ids, json_string(id));
-        else
-            backlog->has_new_jobs = true;
-        uv_async_send(&backlog->wake);
+void backlog_note_ended(Backlog *backlog, const char *id) {
+    Attempt *attempt;
+    TAILQ_FOREACH(attempt, &backlog->attempts, link) {
+        if (attempt->progress != STEP_CLAIMING && strcmp(attempt->claim.id, id) == 0)
+            give_up(attempt);
     }
-    pthread_mutex_unlock(&backlog->lock);
 }
 
-static void on_wake(uv_async_t *wake) {
-    Backlog *backlog = wake->data;
-    pthread_mutex_lock(&backlog->lock);
-    json_t *ended_ids = backlog->ended_ids;
-    bool has_new_jobs = backlog->has_new_jobs;
-    backlog->ended_ids = json_array();
-    backlog->has_new_jobs = false;
-    pthread_mutex_unlock(&backlog->lock);
-
-    for (size_t i = 0; i < json_array_size(ended_ids); i++) {
-        const char *id = json_string_value(json_array_get(ended_ids, i));
-        job_waits_wake(backlog->waits, id);
-        Attempt *attempt;
-        TAILQ_FOREACH(attempt, &backlog->attempts, link) {
-            if (attempt->progress != STEP_CLAIMING && strcmp(attempt->claim.id, id) == 0)
-                give_up(attempt);
-        }
-    }
-    json_decref(ended_ids);
-    if (has_new_jobs)
-        look_for_jobs(backlog);
-}
-
-Backlog *backlog_new(Resources *resources, JobWaits *waits) {
+Backlog *backlog_start(Resources *resources, Scheduler *scheduler) {
     Backlog *backlog = ALLOCATE(Backlog);
-    *backlog = (Backlog){.resources = resources, .waits = waits, .ended_ids = json_array()};
+    *backlog = (Backlog){.resources = resources, .scheduler = scheduler};
     TAILQ_INIT(&backlog->attempts);
-    pthread_mutex_init(&backlog->lock, NULL);
-    uv_timer_init(&resources->loop, &backlog->tick);
-    uv_async_init(&resources->loop, &backlog->wake, on_wake);
-    backlog->tick.data = backlog->wake.data = backlog;
-    return backlog;
-}
-
-JobListener backlog_listener(Backlog *backlog) {
-    return (JobListener){notify, backlog};
-}
-
-void backlog_start(Backlog *backlog, Scheduler *scheduler) {
-    backlog->scheduler = scheduler;
     scheduler_set_refill(scheduler, refill, backlog);
+    uv_timer_init(&resources->loop, &backlog->tick);
+    backlog->tick.data = backlog;
     uv_timer_start(&backlog->tick, on_tick, TICK_MS, TICK_MS);
+    return backlog;
 }
 
 bool backlog_is_idle(const Backlog *backlog) {
@@ -360,15 +316,5 @@ void backlog_drain(Backlog *backlog) {
 }
 
 void backlog_stop(Backlog *backlog) {
-    pthread_mutex_lock(&backlog->lock);
-    json_decref(backlog->ended_ids);
-    backlog->ended_ids = NULL;
-    pthread_mutex_unlock(&backlog->lock);
     uv_close((uv_handle_t *)&backlog->tick, NULL);
-    uv_close((uv_handle_t *)&backlog->wake, NULL);
-}
-
-void backlog_free(Backlog *backlog) {
-    pthread_mutex_destroy(&backlog->lock);
-    free(backlog);
 }

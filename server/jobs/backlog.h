@@ -1,21 +1,21 @@
 /* Feeds idle workers from the jobs in the store, and writes their answers back. */
 #pragma once
 
-#include "server/jobs/job_waits.h"
 #include "server/jobs/scheduler.h"
 
 typedef struct Backlog Backlog;
 
-/* Made before the store, which needs its listener, and started after it. */
-Backlog *backlog_new(Resources *resources, JobWaits *waits);
-JobListener backlog_listener(Backlog *backlog);
-void backlog_start(Backlog *backlog, Scheduler *scheduler);
+Backlog *backlog_start(Resources *resources, Scheduler *scheduler);
+
+/* For news of a queued job. */
+void backlog_look_for_jobs(Backlog *backlog);
+/* Stops the job if it is running here, since someone has then cancelled it. */
+void backlog_note_ended(Backlog *backlog, const char *id);
 
 /* Whether it holds no job. */
 bool backlog_is_idle(const Backlog *backlog);
 
 /* It then gives up on answers that the store does not take; their jobs run again later. */
 void backlog_drain(Backlog *backlog);
+/* For an idle one. Free it with free() once the loop has ended. */
 void backlog_stop(Backlog *backlog);
-/* Once the loop has ended and the store is closed. */
-void backlog_free(Backlog *backlog);

@@ -19,9 +19,10 @@ typedef struct {
     char receipt[256]; /* the store's own */
 } Claim;
 
-typedef enum { JOB_WAS_QUEUED, JOB_HAS_ENDED } JobEvent;
+typedef enum { JOB_WAS_QUEUED, JOB_HAS_ENDED, MODEL_WAS_DELETED } JobEvent;
 
-/* Hears of jobs, wherever in a cluster they are, on any thread. Events may be lost in a cluster. */
+/* Hears of changes, wherever in a cluster they were made, on any thread. Only a shared store tells
+ * of deleted models, and its events may be lost. */
 typedef struct {
     void (*notify)(void *data, JobEvent event, const char *id);
     void *data;

@@ -25,7 +25,7 @@ static const int HARMLESS_CALLS[] = {
     SCMP_SYS(rseq), SCMP_SYS(set_robust_list)};
 
 static int allow_calls(scmp_filter_ctx filter) {
-    const struct scmp_arg_cmp on_socket = SCMP_A0(SCMP_CMP_EQ, WORKER_SOCKET);
+    const struct scmp_arg_cmp on_socket = SCMP_A0(SCMP_CMP_EQ, WORKER_SOCKET, 0);
     const struct scmp_arg_cmp not_executable = SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0);
     /* A shared mapping could change an upload, and like a stack would escape RLIMIT_DATA. */
     const struct scmp_arg_cmp private_only =
@@ -40,10 +40,10 @@ static int allow_calls(scmp_filter_ctx filter) {
     failed |=
         seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(mmap), 2, not_executable, private_only);
     failed |= seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(tgkill), 1, /* for abort */
-                               SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid()));
+                               SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid(), 0));
     if (IS_SANITIZED)
         failed |= seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(write), 1,
-                                   SCMP_A0(SCMP_CMP_EQ, STDERR_FILENO));
+                                   SCMP_A0(SCMP_CMP_EQ, STDERR_FILENO, 0));
     return failed;
 }
 

@@ -174,6 +174,7 @@ static void prepare_process(void) {
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    closefrom(WORKER_SOCKET + 1); /* what the daemon's libraries let us inherit */
 
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_MMAP_THRESHOLD, 32 << 20); /* the most that glibc takes */
