@@ -62,7 +62,11 @@ export async function requestJson(path, init) {
 export async function pictureOf(response) {
   const blob = await response.blob();
   if (blob.type.startsWith("image/")) return blob;
-  throw new Problem("Not a picture", 'This scene makes a ZIP. Give it one "pass" and no "layout".');
+  throw new Problem(
+    "Not a picture",
+    'This scene makes a ZIP. Give it one "pass" and no "layout".',
+    { status: 400 },
+  );
 }
 
 /**

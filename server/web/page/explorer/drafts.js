@@ -2,7 +2,7 @@
 import { modelPath, requestJson } from "../common/api.js";
 import { toast } from "../common/dialogs.js";
 import { exampleFiles } from "../common/examples.js";
-import { formatName, modelName } from "../common/format.js";
+import { modelName } from "../common/format.js";
 import { groupFiles } from "../common/grouping.js";
 
 /** The edits are kept in the browser, so they outlast a reload. */
@@ -73,7 +73,7 @@ async function exampleDraft(files) {
   const { name } = files[0];
   const { title, description } = name.endsWith(".json")
     ? JSON.parse(texts[0])
-    : { title: formatName(name), description: /^\W+(.*)/.exec(texts[0])?.[1] };
+    : { title: name, description: /^\W+(.*)/.exec(texts[0])?.[1] };
   const originals = new Map(files.map((file, i) => [file.name, texts[i]]));
   return new Draft(`/${name}`, title ?? name, description ?? "", originals);
 }

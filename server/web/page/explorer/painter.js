@@ -8,7 +8,7 @@ import { CORNERS, EYE_POINT } from "./figure.js";
 
 const FEW = 600;
 const LIGHT = normalize([-0.4, -0.7, 0.6]);
-const OPACITY = { kept: 0.72, clipped: 0.14, culled: 0.5 };
+const OPACITY = { kept: 0.9, clipped: 0.14, culled: 0.5 };
 const AXIS_PIXELS = 24;
 
 /** @param {Vector} point */
@@ -39,13 +39,15 @@ export class Painter {
    * @param {Layout} layout In pixels, with y downwards and z towards the viewer.
    */
   paint(figure, { points, axes, labels }) {
-    this.#dots(figure.dots, points);
     this.#faces(figure.faces, points);
+    this.#dots(figure.dots, points);
     this.#frustum(points);
     for (const { point, text } of labels) {
       const [x, y] = points[point];
-      const outwards = Math.sign(x - this.width / 2) * (this.#pen.measureText(text).width / 2 + 4);
-      this.#text(text, x + outwards, y + (y > this.height / 2 ? 10 : -10), "muted");
+      const half = this.#pen.measureText(text).width / 2 + 4;
+      const outside = x + Math.sign(x - this.width / 2) * half;
+      const inSight = Math.max(half, Math.min(this.width - half, outside));
+      this.#text(text, inSight, y + (y > this.height / 2 ? 12 : -12), "muted");
     }
     this.#axes(axes);
     const [x, y] = points[points.length - 1];
@@ -75,6 +77,8 @@ export class Painter {
 
   /** @type {(text: string, x: number, y: number, color: string) => void} */
   #text(text, x, y, color) {
+    Object.assign(this.#pen, { lineWidth: 4, strokeStyle: this.#color("surface") });
+    this.#pen.strokeText(text, x, y);
     this.#pen.fillStyle = this.#color(color);
     this.#pen.fillText(text, x, y);
   }
@@ -82,7 +86,7 @@ export class Painter {
   /** @type {(dots: Figure["dots"], points: Vector[]) => void} */
   #dots(dots, points) {
     const size = dots.length < FEW ? 4 : 1.3;
-    this.#pen.globalAlpha = dots.length < FEW ? 1 : 0.45;
+    this.#pen.globalAlpha = dots.length < FEW ? 1 : 0.3;
     for (const color of ["kept", "clipped"]) {
       this.#pen.fillStyle = this.#color(color);
       for (const { point, fate } of dots)
@@ -106,14 +110,21 @@ export class Painter {
       })
       .filter(({ depth }) => Number.isFinite(depth))
       .sort((a, b) => a.depth - b.depth);
+    // A few polygons are outlined and see-through. Many would blur that way, so they are solid.
+    const isDense = placed.length > FEW;
+    const surface = this.#color("surface");
     for (const { outline, fate } of placed) {
       const [a, b, c] = outline;
       const lit = Math.abs(dot(LIGHT, normalize(cross(subtract(b, a), subtract(c, a))))) || 0;
       this.#outline(outline);
+      if (isDense && fate !== "clipped") {
+        Object.assign(pen, { globalAlpha: 1, fillStyle: surface });
+        pen.fill();
+      }
       pen.fillStyle = pen.strokeStyle = colors[fate];
-      pen.globalAlpha = OPACITY[fate] * (1 - 0.55 * lit);
+      pen.globalAlpha = OPACITY[fate] * (1 - 0.65 * lit);
       pen.fill();
-      if (placed.length > FEW) continue;
+      if (isDense) continue;
       pen.globalAlpha = 1;
       pen.setLineDash({ kept: [], clipped: [5, 3], culled: [1.5, 2.5] }[fate]);
       pen.stroke();
@@ -142,12 +153,12 @@ export class Painter {
   /** @param {Vector[]} axes */
   #axes(axes) {
     const origin = [this.width - 2 * AXIS_PIXELS, this.height - 1.8 * AXIS_PIXELS];
-    this.#pen.lineWidth = 1.5;
+
     axes.forEach((axis, i) => {
       /** @param {number} length */
       const along = (length) => origin.map((value, j) => value + axis[j] * length);
       const [x, y] = along(AXIS_PIXELS + 9);
-      this.#pen.strokeStyle = this.#color(`axis-${"xyz"[i]}`);
+      Object.assign(this.#pen, { lineWidth: 1.5, strokeStyle: this.#color(`axis-${"xyz"[i]}`) });
       this.#outline([origin, along(AXIS_PIXELS)]);
       this.#pen.stroke();
       this.#text("xyz"[i], x, y, `axis-${"xyz"[i]}`);

@@ -1,6 +1,6 @@
 /**
  * A scene's way through the pipeline, from two kinds of dump. The overview has every vertex, in
- * world space only. A detail has all spaces and the polygons, for the vertices around one.
+ * world space only. A detail has all spaces and the polygons, for one page of them.
  */
 import { formOf, pictureOf, queryOf, request } from "../common/api.js";
 
@@ -66,20 +66,14 @@ export class Trace {
   }
 
   /**
-   * Makes `detail` cover the vertex: the whole scene if it is small, or else the vertex's object,
-   * or a part of that.
+   * Makes `detail` the page that holds the vertex.
    * @param {Vertex} vertex
    * @param {AbortSignal} signal
    */
-  async focusOn({ number, object, index }, signal) {
-    let [first, count] = [0, this.vertices.length];
-    if (count > DETAIL_VERTICES) {
-      const skipped = index - (index % DETAIL_VERTICES);
-      first = number - index + skipped;
-      count = Math.min(DETAIL_VERTICES, object.outcodes.length - skipped);
-    }
+  async focusOn({ number }, signal) {
+    const first = number - (number % DETAIL_VERTICES);
     if (this.detail?.first === first) return;
-    const extras = { include: "polygons", first: `${first}`, count: `${count}` };
+    const extras = { include: "polygons", first: `${first}`, count: `${DETAIL_VERTICES}` };
     this.detail = await (await this.#call("vertices", extras, signal)).json();
   }
 

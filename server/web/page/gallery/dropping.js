@@ -43,11 +43,14 @@ async function droppedFiles(transfer) {
 export function acceptDrops(onFiles) {
   const veil = element("div", "drop-veil", element("p", {}, "Drop to add models"));
   veil.ondragleave = () => veil.remove();
-  addEventListener("dragover", (event) => {
+  /** @param {DragEvent} event */
+  const welcome = (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     if (!veil.isConnected) document.body.append(veil);
-  });
+  };
+  addEventListener("dragenter", welcome);
+  addEventListener("dragover", welcome);
   addEventListener("drop", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
