@@ -8,6 +8,10 @@
 /* What a chunk parses into is still in the cache when it is merged. */
 enum { CHUNK_SIZE = 1 << 17 };
 
+/* The wait for a turn is shorter than parsing a chunk, unless the other thread has lost its core.
+ * On a busy machine, to yield at once would cost this thread its own. */
+enum { POLLS_BEFORE_YIELD = 1 << 19 };
+
 typedef struct {
     Text text;
     ChunkReader reader;
@@ -44,8 +48,9 @@ static void read_chunk(void *shared, size_t chunk, unsigned thread) {
         if (!reader->parse(reader->state, thread, &text, stop))
             guess = NULL;
     }
-    while (job->turn != chunk)
-        sched_yield();
+    for (size_t polls = 0; job->turn != chunk; polls++)
+        if (polls > POLLS_BEFORE_YIELD)
+            sched_yield();
 
     Text start = job->text;
     start.at = job->merged_up_to;

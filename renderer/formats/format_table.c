@@ -39,6 +39,7 @@ static const Unreadable UNREADABLES[] = {
     UNREADABLE("Maya", "ma mb", .signature = "//Maya ASCII"),
     UNREADABLE("VTK", "vtk vtp vtu", .signature = "# vtk DataFile"),
     UNREADABLE("LAS", "las laz", .signature = "LASF"),
+    UNREADABLE("PCD", "pcd", .signature = "# .PCD"),
     UNREADABLE("E57", "e57", .signature = "ASTM-E57"),
     UNREADABLE("Draco", "drc", .signature = "DRACO"),
     UNREADABLE("Parasolid", "x_t x_b", .signature = "**ABCDEFGHIJKLMNOPQRSTUVWXYZ"),

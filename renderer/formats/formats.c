@@ -139,7 +139,8 @@ static bool read_model(Loader *loader, Model *model) {
         char names[LIST_SIZE];
         format_list_names(names, sizeof names);
         return fail_at(context, ERROR_UNKNOWN_FORMAT, place,
-                       "The file is in no known format. Check that it is a model, or set "
+                       "The file is in no known format. Check that it is a model and was sent "
+                       "unchanged (curl needs --data-binary), or set "
                        "input_format to one of: %s.",
                        names);
     }

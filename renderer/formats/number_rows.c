@@ -9,20 +9,33 @@ typedef struct {
     NumberRows chunks[MAX_THREADS];
 } Reader;
 
+/* Half of all numbers are small and whole, and those have a shorter way. */
+static inline bool read_number(Text *text, double *value) {
+    uint64_t digits = 0;
+    unsigned count = text->end - text->at > 8 ? number_scan_eight(text->at, &digits) : 0;
+    if (count == 0 || !is_space(text->at[count]))
+        return text_double(text, value);
+    *value = (double)(int64_t)digits;
+    text->at += count;
+    return true;
+}
+
 static bool parse_chunk(void *state, unsigned thread, Text *text, const uint8_t *stop) {
     Reader *reader = state;
     NumberRows *chunk = &reader->chunks[thread];
     DoubleArray *numbers = &chunk->numbers;
     numbers->count = chunk->rows.count = 0;
-    for (; text_skip_space(text) && text->at < stop; text_next_line(text)) {
-        NumberRow row = {text->at, 0};
-        for (; !text_line_is_done(text); row.count++)
+    Text cursor = *text;
+    for (; text_skip_space(&cursor) && cursor.at < stop; text_next_line(&cursor)) {
+        NumberRow row = {cursor.at, 0};
+        for (; !text_line_is_done(&cursor); row.count++)
             if (!array_reserve(reader->context, numbers, 1) ||
-                !text_double(text, &numbers->items[numbers->count++]))
+                !read_number(&cursor, &numbers->items[numbers->count++]))
                 return false;
         if (row.count && !array_push(reader->context, &chunk->rows, row))
             return false;
     }
+    text->at = cursor.at;
     return true;
 }
 

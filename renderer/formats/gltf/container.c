@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "renderer/base/little_endian.h"
 #include "renderer/base/text.h"
 
 enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8, LEAST_LIFTED_PAYLOAD = 64 };
@@ -70,9 +71,7 @@ bool gltf_refuse_version(Gltf *gltf, const char *version) {
 }
 
 static uint32_t word_at(Bytes bytes, size_t offset) {
-    uint32_t word;
-    memcpy(&word, bytes.data + offset, sizeof word);
-    return word;
+    return (uint32_t)little_endian(bytes.data + offset, 4);
 }
 
 static bool check_length(Gltf *gltf, uint64_t needed) {

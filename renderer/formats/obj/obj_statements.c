@@ -10,12 +10,12 @@ static const struct {
     const char *keywords;
     ObjNoteKind kind;
 } NOTED_KEYWORDS[] = {
+    {"g o", OBJ_IGNORED},
     {"usemtl", OBJ_MATERIAL},
     {"s", OBJ_SMOOTHING},
     {"mtllib", OBJ_LIBRARY},
-    {"#MRGB", OBJ_POLYPAINT},
     {"surf curv", OBJ_FREE_FORM},
-    {"g o mg lod bevel c_interp d_interp maplib usemap shadow_obj trace_obj "
+    {"mg lod bevel c_interp d_interp maplib usemap shadow_obj trace_obj "
      "vp cstype deg bmat step curv2 parm trim hole scrv sp end con ctech stech",
      OBJ_IGNORED},
 };
@@ -203,29 +203,29 @@ static bool read_polyline_or_points(ObjChunk *chunk, Text *text, bool is_polylin
     return true;
 }
 
+static ObjNoteKind kind_of_keyword(Bytes keyword) {
+    if (*keyword.data == '#')
+        return word_is(keyword, "#MRGB") ? OBJ_POLYPAINT : OBJ_IGNORED;
+    for (size_t i = 0; i < COUNT_OF(NOTED_KEYWORDS); i++)
+        if (word_is_among(keyword, NOTED_KEYWORDS[i].keywords))
+            return NOTED_KEYWORDS[i].kind;
+    return OBJ_UNKNOWN;
+}
+
 static bool read_other(ObjChunk *chunk, Text *text) {
     Bytes keyword = text_word(text);
-    if (word_is_among(keyword, "l p"))
+    if (word_is(keyword, "l") || word_is(keyword, "p"))
         return read_polyline_or_points(chunk, text, word_is(keyword, "l"));
     if (word_is(keyword, "fo"))
         return read_face(chunk, text);
-    bool is_comment = *keyword.data == '#';
-    ObjNote note = {is_comment ? OBJ_IGNORED : OBJ_UNKNOWN, chunk->faces.polygons.count,
-                    text_rest_of_line(text)};
-    for (size_t i = 0; i < COUNT_OF(NOTED_KEYWORDS); i++) {
-        if (word_is_among(keyword, NOTED_KEYWORDS[i].keywords)) {
-            note.kind = NOTED_KEYWORDS[i].kind;
-            break;
-        }
-    }
-    for (Bytes line = note.argument;
-         !is_comment && line.size && line.data[line.size - 1] == '\\';) {
+    Bytes rest = text_rest_of_line(text);
+    ObjNoteKind kind = kind_of_keyword(keyword);
+    ObjNote note = {kind, chunk->faces.polygons.count, kind == OBJ_UNKNOWN ? keyword : rest};
+    while (*keyword.data != '#' && rest.size && rest.data[rest.size - 1] == '\\') {
         text_next_line(text);
-        line = text_rest_of_line(text);
+        rest = text_rest_of_line(text);
     }
-    if (note.kind == OBJ_UNKNOWN)
-        note.argument = keyword;
-    return note.kind == OBJ_IGNORED || array_push(chunk->context, &chunk->notes, note);
+    return kind == OBJ_IGNORED || array_push(chunk->context, &chunk->notes, note);
 }
 
 /* Takes a keyword of one or two letters, in either case. */

@@ -51,7 +51,7 @@ bool stl_has_binary_records(Bytes bytes) {
         Vec3 base = record_vector(record, 1);
         double area = vec3_length(vec3_cross(vec3_sub(record_vector(record, 2), base),
                                              vec3_sub(record_vector(record, 3), base)));
-        if (!(normal_length == 0 || fabs(normal_length - 1) < 0.01) || !(area < 1e24))
+        if ((normal_length > 0 && fabs(normal_length - 1) > 0.01) || !(area < 1e24))
             return false;
         has_area |= area > 1e-24;
     }
