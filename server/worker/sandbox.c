@@ -16,13 +16,14 @@ enum { IS_SANITIZED = false };
 #endif
 
 static const int HARMLESS_CALLS[] = {
-    SCMP_SYS(brk), SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(madvise), SCMP_SYS(futex),
-    SCMP_SYS(sched_yield), SCMP_SYS(close), SCMP_SYS(lseek), SCMP_SYS(ppoll), SCMP_SYS(getpid),
-    SCMP_SYS(gettid), SCMP_SYS(getrandom), SCMP_SYS(gettimeofday), SCMP_SYS(clock_gettime),
-    SCMP_SYS(restart_syscall), SCMP_SYS(rt_sigreturn), SCMP_SYS(rt_sigprocmask),
-    SCMP_SYS(rt_sigaction), SCMP_SYS(exit), SCMP_SYS(exit_group), SCMP_SYS(sysinfo),
-    /* A thread of the pool may still be starting. */
-    SCMP_SYS(rseq), SCMP_SYS(set_robust_list)};
+    SCMP_SYS(brk),          SCMP_SYS(munmap),         SCMP_SYS(mremap),
+    SCMP_SYS(madvise),      SCMP_SYS(futex),          SCMP_SYS(sched_yield),
+    SCMP_SYS(close),        SCMP_SYS(lseek),          SCMP_SYS(ppoll),
+    SCMP_SYS(getpid),       SCMP_SYS(gettid),         SCMP_SYS(getrandom),
+    SCMP_SYS(gettimeofday), SCMP_SYS(clock_gettime),  SCMP_SYS(restart_syscall),
+    SCMP_SYS(rt_sigreturn), SCMP_SYS(rt_sigprocmask), SCMP_SYS(rt_sigaction),
+    SCMP_SYS(exit),         SCMP_SYS(exit_group),     SCMP_SYS(sysinfo),
+    SCMP_SYS(sigaltstack)};
 
 static int allow_calls(scmp_filter_ctx filter) {
     const struct scmp_arg_cmp on_socket = SCMP_A0(SCMP_CMP_EQ, WORKER_SOCKET, 0);

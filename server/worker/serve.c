@@ -186,6 +186,23 @@ static void prepare_process(void) {
     assimp_preload();
 }
 
+static void meet(void *barrier, size_t index, unsigned thread) {
+    (void)index, (void)thread;
+    pthread_barrier_wait(barrier);
+}
+
+/* Returns once every thread runs, since one that is still starting makes calls that the sandbox
+ * would refuse. */
+static ThreadPool *start_threads(Context *context, unsigned count) {
+    context->pool = thread_pool_start(count);
+    context->thread_count = context->pool ? count : 1;
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, context->thread_count);
+    parallel_for(context, context->thread_count, meet, &barrier);
+    pthread_barrier_destroy(&barrier);
+    return context->pool;
+}
+
 static bool start(Context *context, Worker *worker) {
     Frame frame;
     if (!frame_receive(WORKER_SOCKET, &frame, &(int){0}))
@@ -199,7 +216,7 @@ static bool start(Context *context, Worker *worker) {
 
     prepare_process();
     worker->cache.byte_limit = worker->setup.model_cache_bytes;
-    worker->pool = thread_pool_start((unsigned)worker->setup.thread_count);
+    worker->pool = start_threads(context, (unsigned)worker->setup.thread_count);
     return sandbox_close(context, worker->setup.limits.memory_bytes +
                                       worker->setup.model_cache_bytes + UNBUDGETED_BYTES);
 }
