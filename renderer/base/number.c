@@ -160,8 +160,8 @@ const uint8_t *number_parse_double(const uint8_t *at, const uint8_t *end, double
     if ((next | 0x20) == 'e')
         at = take_exponent(at, end, &power);
 
-    if (count - 1 >= MAX_DIGITS || digits > 1ULL << 53 || llabs(power) > MAX_EXACT_POWER ||
-        next == '#') {
+    if (count - 1 >= MAX_DIGITS || digits > 1ULL << 53 || power > MAX_EXACT_POWER ||
+        power < -MAX_EXACT_POWER || next == '#') {
         double size = 0;
         at = convert_rare(first, at, end, digits, count, power, &size);
         *value = size * SIGNS[is_negative];

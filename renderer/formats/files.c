@@ -108,3 +108,17 @@ bool files_find(Context *context, Files *files, const char *referrer, const char
     path = join_path(context, referrer ? referrer : "", path_base_name(name));
     return path && ask_for_more(context, files, path, file);
 }
+
+bool files_find_typed(Context *context, Files *files, const char *referrer, Bytes name,
+                      File *file) {
+    char *path = memory_string(context, name), *to = path;
+    if (!path)
+        return false;
+    for (const char *from = path; *from; from++)
+        if (*from != '"' && !(from[0] == '\\' && from[1] == ' '))
+            *to++ = *from;
+    *to = '\0';
+    bool is_sound = files_find(context, files, referrer, path, file);
+    memory_free(context, path);
+    return is_sound;
+}

@@ -28,6 +28,9 @@ bool files_add(Context *context, Files *files, File file);
  * missing leaves `file->name` NULL. */
 bool files_find(Context *context, Files *files, const char *referrer, const char *name, File *file);
 
+/* The same for a name as a text file gives it, perhaps in quotes or with its spaces escaped. */
+bool files_find_typed(Context *context, Files *files, const char *referrer, Bytes name, File *file);
+
 /* What follows the last slash of either kind. */
 const char *path_base_name(const char *path);
 

@@ -1,7 +1,5 @@
 #include "renderer/formats/mesh_builder.h"
 
-#include <pthread.h>
-
 bool indices_fill(Context *context, IndexArray *indices, size_t count, uint32_t value) {
     if (indices->count < count && !array_reserve(context, indices, count - indices->count))
         return false;
@@ -171,52 +169,4 @@ bool builder_finish(Context *context, MeshBuilder *builder, Mesh *mesh, Model *m
     if (!mesh->polygon_count && !mesh->line_count && !mesh->point_count)
         mesh->point_count = mesh->vertex_count;
     return choose_colors(context, builder, mesh) && model_add_mesh(context, model, mesh, NULL);
-}
-
-static float linear_bytes[257];
-
-static void tabulate_bytes(void) {
-    for (size_t i = 0; i < 256; i++)
-        linear_bytes[i] = linear_from_srgb((float)i / 255);
-}
-
-static void prepare_bytes(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, tabulate_bytes);
-}
-
-static inline float clamp_byte(float value) {
-    return value > 0 ? MIN(value, 255) : 0;
-}
-
-/* The curve is straight enough between two entries. */
-static inline float look_up_byte(float value) {
-    value = clamp_byte(value);
-    int below = (int)value;
-    return linear_bytes[below] +
-           (value - (float)below) * (linear_bytes[below + 1] - linear_bytes[below]);
-}
-
-void colors_decode(ColorArray *colors, float full) {
-    for (size_t i = 0; full == 0 && i < colors->count; i++)
-        if (colors->items[i].r >= 2 || colors->items[i].g >= 2 || colors->items[i].b >= 2)
-            full = 255;
-    float scale = full == 0 ? 255 : 255 / full;
-    prepare_bytes();
-    for (size_t i = 0; i < colors->count; i++) {
-        Color color = colors->items[i];
-        if (color.r != NO_COLOR.r)
-            colors->items[i] = (Color){look_up_byte(color.r * scale), look_up_byte(color.g * scale),
-                                       look_up_byte(color.b * scale),
-                                       color.a < 0 ? 1 : clamp_byte(color.a * scale) / 255};
-    }
-}
-
-float linear_from_byte(double value) {
-    prepare_bytes();
-    return look_up_byte((float)value);
-}
-
-float linear_from_unit(double value) {
-    return linear_from_byte(255 * value);
 }

@@ -1,13 +1,13 @@
 /* Growing lists for the formats that hold one mesh, and that give its faces one after another. */
 #pragma once
 
+#include "renderer/formats/file_colors.h"
 #include "renderer/scene/model.h"
 #include "renderer/scene/positions.h"
 
 typedef ARRAY(uint32_t) IndexArray;
 typedef ARRAY(float) FloatArray;
 typedef ARRAY(Vec3) PointArray;
-typedef ARRAY(Color) ColorArray;
 
 /* Both arrays have the same type of item. */
 #define array_append(context, array, more)                                                         \
@@ -52,9 +52,6 @@ typedef struct {
     IndexArray face_color_indices; /* for the first corners, at least */
 } MeshBuilder;
 
-/* Stands for the colour of a vertex that has none. */
-#define NO_COLOR ((Color){-1, -1, -1, 1})
-
 /* The last `count` of `corners` become a polygon, or if they are too few a line or a point. */
 bool builder_close_face(Context *context, MeshBuilder *builder, size_t count);
 /* In ascending order. */
@@ -67,11 +64,3 @@ bool builder_finish(Context *context, MeshBuilder *builder, Mesh *mesh, Model *m
 
 /* material_default, in the context's memory. */
 Material *material_new(Context *context, Color color);
-
-/* Turns colours as a file gives them, in sRGB, into linear light. `full` is the value of a full
- * channel; with 0 it is 1, or 255 if any is well over 1. A negative alpha stands for none. */
-void colors_decode(ColorArray *colors, float full);
-
-/* A channel in linear light from one in sRGB, where 1 or 255 is full. */
-float linear_from_unit(double value);
-float linear_from_byte(double value);

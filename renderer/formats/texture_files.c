@@ -1,19 +1,5 @@
 #include "renderer/formats/texture_files.h"
 
-bool files_find_typed(Context *context, Files *files, const char *referrer, Bytes name,
-                      File *file) {
-    char *path = memory_string(context, name), *to = path;
-    if (!path)
-        return false;
-    for (const char *from = path; *from; from++)
-        if (*from != '"' && !(from[0] == '\\' && from[1] == ' '))
-            *to++ = *from;
-    *to = '\0';
-    bool is_sound = files_find(context, files, referrer, path, file);
-    memory_free(context, path);
-    return is_sound;
-}
-
 bool texture_files_open(Context *context, TextureFiles *opened, Files *files, const char *referrer,
                         Bytes name, Texture **texture) {
     *texture = NULL;

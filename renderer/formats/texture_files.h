@@ -14,6 +14,3 @@ typedef ARRAY(OpenedTexture) TextureFiles;
 /* An image that is missing or damaged gives a warning and a NULL texture. */
 bool texture_files_open(Context *context, TextureFiles *opened, Files *files, const char *referrer,
                         Bytes name, Texture **texture);
-
-/* Looks up a name as a text file gives it, perhaps in quotes or with its spaces escaped. */
-bool files_find_typed(Context *context, Files *files, const char *referrer, Bytes name, File *file);

@@ -5,7 +5,7 @@
 #include "renderer/scene/measure.h"
 #include "tests/support/drawing.h"
 #include "tests/support/gltf_files.h"
-#include "tests/support/models.h"
+#include "tests/support/model_files.h"
 #include "tests/support/zip_writing.h"
 
 /* A ring with its coordinates on a grid of 1/64, which every format holds exactly. */
@@ -235,7 +235,8 @@ static void far_and_tiny_models_look_the_same(void **state) {
 }
 
 static void assert_threads_change_nothing(Context *context, Bytes file) {
-    assert_true(file.size > 400000); /* several chunks */
+    if (file.size < 400000)
+        fail_test("the file must span several chunks");
     context->thread_count = 1;
     const Mesh *alone = mesh_of(context, file, NULL);
     context->thread_count = 4;

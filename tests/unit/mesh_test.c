@@ -1,6 +1,6 @@
 /* Positions, triangulation and bounds. */
 #include "renderer/scene/positions.h"
-#include "tests/support/models.h"
+#include "tests/support/model_files.h"
 
 typedef ARRAY(Vec3) Outline;
 

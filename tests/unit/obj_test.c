@@ -1,4 +1,4 @@
-#include "tests/support/models.h"
+#include "tests/support/model_files.h"
 
 #define SQUARE "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
 

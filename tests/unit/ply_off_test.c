@@ -1,4 +1,4 @@
-#include "tests/support/models.h"
+#include "tests/support/model_files.h"
 
 #define TEXT_PLY "ply\nformat ascii 1.0\n"
 #define XYZ "property float x\nproperty float y\nproperty float z\n"

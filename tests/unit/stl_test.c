@@ -1,4 +1,4 @@
-#include "tests/support/models.h"
+#include "tests/support/model_files.h"
 
 #define FACET(z)                                                                                   \
     "facet normal 0 0 0\nouter loop\nvertex 0 0 " z "\nvertex 2 0 " z "\nvertex 0 1.5 " z          \

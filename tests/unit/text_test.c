@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "renderer/base/text.h"
-#include "tests/support/models.h"
+#include "tests/support/model_files.h"
 
 /* From a block of just the text's size, so that the sanitizer sees any read past it. */
 static ptrdiff_t parse_alone(const char *text, double *value) {

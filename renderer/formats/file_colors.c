@@ -1,0 +1,52 @@
+#include "renderer/formats/file_colors.h"
+
+#include <pthread.h>
+
+/* One more than is needed, for looking up 255. */
+static float linear_bytes[257];
+
+static void tabulate_bytes(void) {
+    for (size_t i = 0; i < 256; i++)
+        linear_bytes[i] = linear_from_srgb((float)i / 255);
+}
+
+static void prepare_bytes(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, tabulate_bytes);
+}
+
+static inline float clamp_byte(float value) {
+    return value > 0 ? MIN(value, 255) : 0;
+}
+
+/* The curve is straight enough between two entries. */
+static inline float look_up_byte(float value) {
+    value = clamp_byte(value);
+    int below = (int)value;
+    return linear_bytes[below] +
+           (value - (float)below) * (linear_bytes[below + 1] - linear_bytes[below]);
+}
+
+void colors_decode(ColorArray *colors, float full) {
+    for (size_t i = 0; full == 0 && i < colors->count; i++)
+        if (colors->items[i].r >= 2 || colors->items[i].g >= 2 || colors->items[i].b >= 2)
+            full = 255;
+    float scale = full == 0 ? 255 : 255 / full;
+    prepare_bytes();
+    for (size_t i = 0; i < colors->count; i++) {
+        Color color = colors->items[i];
+        if (color.r != NO_COLOR.r)
+            colors->items[i] = (Color){look_up_byte(color.r * scale), look_up_byte(color.g * scale),
+                                       look_up_byte(color.b * scale),
+                                       color.a < 0 ? 1 : clamp_byte(color.a * scale) / 255};
+    }
+}
+
+float linear_from_byte(double value) {
+    prepare_bytes();
+    return look_up_byte((float)value);
+}
+
+float linear_from_unit(double value) {
+    return linear_from_byte(255 * value);
+}
