@@ -6,7 +6,7 @@
 
 const SIDE_FILE = /\.(mtl|bin|png|jpe?g|webp|gif|bmp|tga|tiff?|dds|ktx2?|exr|hdr)$/i;
 const CLUTTER =
-  /(^|\/)(\.|__MACOSX\/|(licen[cs]e|readme|thumbs\.db)$)|\.(txt|md|pdf|html?|url|ini)$/i;
+  /(^|\/)(\.|__MACOSX\/|(licen[cs]e|readme|thumbs\.db)$)|\.(txt|csv|tsv|md|pdf|html?|url|ini)$/i;
 const NAMES_NOTHING = /\.(stl|3mf|zip|gz)$/i;
 const SLICE_BYTES = 4 << 20;
 const LONGEST_NAME = 1024;
