@@ -60,7 +60,7 @@ async function shootForReadme(page) {
 }
 
 const browser = await startBrowser();
-await shootForReadme(await browser.newPage({ viewport: { width: 1280, height: 820 } }));
+await shootForReadme(await browser.newPage({ viewport: { width: 1440, height: 840 } }));
 for (const [device, screen] of Object.entries(DEVICES)) {
   for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
     const daemon = await startDaemon(KEY);
