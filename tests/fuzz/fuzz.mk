@@ -19,10 +19,13 @@ fuzzer:
 	@$(MAKE) --silent $(FUZZ_BUILD)/fuzzer BUILD=$(FUZZ_BUILD) CC=clang CXX=clang++ \
 	    CFLAGS='$(FUZZ_CFLAGS)' DRAWING_FLAGS=-fno-sanitize-coverage=trace-cmp
 
+# The words that the parsers know are the short strings in their sources.
 fuzz: fuzzer
+	@grep -rhoE '"[[:alnum:]_:#/-]{2,40}"' --include='*.c' renderer protocol | sort -u >$(FUZZ_BUILD)/words
 	@set -e; for target in $(FUZZ_TARGETS); do \
 	    mkdir -p $(FUZZ_BUILD)/corpus/$$target $(FUZZ_BUILD)/findings; \
 	    FRUSTUM_FUZZ_TARGET=$$target $(FUZZ_BUILD)/fuzzer -max_total_time=$(FUZZ_SECONDS) \
-	        -max_len=8192 -timeout=10 -artifact_prefix=$(FUZZ_BUILD)/findings/$$target- \
+	        -dict=$(FUZZ_BUILD)/words -max_len=8192 -timeout=10 \
+	        -artifact_prefix=$(FUZZ_BUILD)/findings/$$target- \
 	        $(FUZZ_BUILD)/corpus/$$target tests/fuzz/inputs/$$target; \
 	done
