@@ -7,6 +7,7 @@
 
 #include "server/base/data_dir.h"
 #include "server/base/log.h"
+#include "server/cluster/cluster_store.h"
 #include "server/http/server.h"
 #include "server/store/local_store.h"
 #include "server/store/store_events.h"
@@ -145,7 +146,8 @@ static bool start(Context *context, Daemon *daemon) {
         (daemon->lock = data_dir_lock(context, settings->data_dir)) < 0)
         return false;
     JobListener listener = daemon->listener;
-    resources->store = local_store_open(context, settings, listener);
+    resources->store =
+        (settings->nats ? cluster_store_open : local_store_open)(context, settings, listener);
     if (!resources->store || !(daemon->render_cache = render_cache_open(context, settings->data_dir,
                                                                         settings->cache_size)))
         return false;

@@ -183,6 +183,8 @@ static void limit_file_size(const TestDaemon *daemon, rlim_t bytes) {
 
 /* A limit on the size of files stands in for the full disk, which would need root. */
 static void a_full_disk_damages_nothing(void **state) {
+    if (!store_is_embedded())
+        skip();
     Context *context = *state;
     TestDaemon *daemon = daemon_start("");
     const char *id = store_model(context, daemon, tetrahedron(context, 1));
@@ -203,6 +205,8 @@ static void a_full_disk_damages_nothing(void **state) {
 }
 
 static void a_folder_serves_one_daemon_of_its_own_age(void **state) {
+    if (!store_is_embedded())
+        skip();
     Context *context = *state;
     TestDaemon *daemon = daemon_start(""), *rival = daemon_new();
     store_model(context, daemon, tetrahedron(context, 1));
@@ -222,6 +226,8 @@ static void a_folder_serves_one_daemon_of_its_own_age(void **state) {
 
 /* The fixture is never to be made again: a later format adds one of its own. */
 static void the_first_format_still_opens(void **state) {
+    if (!store_is_embedded())
+        skip();
     Context *context = *state;
     TestDaemon *daemon = daemon_new();
     pid_t copier;

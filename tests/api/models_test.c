@@ -179,6 +179,8 @@ static void the_cache_is_bounded_and_outlives_the_daemon(void **state) {
 }
 
 static void a_new_view_does_not_parse_again(void **state) {
+    if (!store_is_embedded())
+        skip();
     Context *context = *state;
     TestDaemon *daemon = daemon_start("");
     const char *id = store_model(context, daemon, tetrahedron(context, 1));

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "tests/support/http.h"
+#include "tests/support/nats.h"
 
 enum { MAX_DAEMONS = 8, MAX_ARGUMENTS = 48, PATIENCE_MS = 30000 };
 
@@ -71,10 +72,16 @@ TestDaemon *daemon_new(void) {
     return &own[own_count++];
 }
 
+bool store_is_embedded(void) {
+    return !getenv("FRUSTUM_TEST_NATS");
+}
+
 static void spawn(TestDaemon *daemon, const char *flags) {
     char program[256], words[2048], *rest = words;
     snprintf(program, sizeof program, "%s/frustumd", getenv("FRUSTUM_TEST_BUILD") ?: "build");
-    snprintf(words, sizeof words, "--listen 127.0.0.1:0 --workers 1 %s", flags);
+    snprintf(words, sizeof words, "--listen 127.0.0.1:0 --workers 1 %s %s %s",
+             store_is_embedded() ? "" : "--nats",
+             store_is_embedded() ? "" : nats_for_folder(daemon->data_dir), flags);
     char *arguments[MAX_ARGUMENTS] = {program, "--data-dir", daemon->data_dir};
     for (size_t count = 3;
          count < MAX_ARGUMENTS - 1 && (arguments[count] = strtok_r(NULL, " ", &rest));)

@@ -27,6 +27,9 @@ int api_tear_down(void **state);
 TestDaemon *shared_daemon(void);
 int stop_shared_daemon(void **state);
 
+/* False with FRUSTUM_TEST_NATS, which gives each daemon a NATS server of its own as its store. */
+bool store_is_embedded(void);
+
 /* One that has not started, with an empty data folder. */
 TestDaemon *daemon_new(void);
 /* Starts it on a free port, and waits until it is ready. Spaces divide the flags. */

@@ -1,0 +1,2 @@
+DAEMON_PACKAGES += libnats
+DEBIAN_PACKAGES += libnats-dev
