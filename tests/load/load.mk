@@ -1,0 +1,1 @@
+BENCH_DEBIAN_PACKAGES += python3 wrk nginx-light
