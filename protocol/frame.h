@@ -12,7 +12,8 @@
  *
  * An `input` tells how to read the file beside it. It is either {content_type} for an HTTP body, or
  * {id, parts: [{role, name, offset, size}], options} for a stored model, where a role is `model`,
- * `scene` or `file`. `options` are [name, value] pairs. */
+ * `scene` or `file`. `options` are [name, value] pairs. Jobs with the same `buffer`, other than 0,
+ * come with the same file. */
 #pragma once
 
 #include <jansson.h>
@@ -26,7 +27,7 @@ enum { WORKER_SOCKET = 3, MAX_FRAME_BYTES = 4 << 20, MAX_DATA_FRAME_BYTES = 256 
 typedef enum {
     FRAME_SETUP = 1,  /* a WorkerSetup */
     FRAME_READY,      /* the worker's version */
-    FRAME_JOB,        /* JSON: {operation, options, input, threads, list_parts} */
+    FRAME_JOB,        /* JSON: {operation, options, input, threads, list_parts, buffer} */
     FRAME_WANT_MODEL, /* an id */
     FRAME_MODEL,      /* JSON: an input, or {} and no file if the model is unknown */
     FRAME_DATA,

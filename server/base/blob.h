@@ -8,8 +8,9 @@
 typedef struct Blob {
     unsigned references;
     uint64_t size;
-    uint8_t *data; /* or NULL */
-    int file;      /* or -1 */
+    uint8_t *data;          /* or NULL */
+    int file;               /* or -1 */
+    uint64_t buffer_serial; /* of the shared buffer that `file` is; or 0 */
     /* Takes the place of freeing `data` and closing `file`; or NULL. */
     void (*recycle)(struct Blob *blob);
     void *recycler;

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "server/base/log.h"
+
 /* A buffer is cut down for a smaller upload only if it keeps half of its pages, or loses few. */
 enum { FEW_BYTES = 256 << 10, MAX_CANDIDATES = 64 };
 
@@ -14,6 +16,9 @@ void shared_buffers_init(SharedBuffers *buffers, uv_loop_t *loop, uint64_t byte_
 static void free_pages(void *data) {
     SharedBuffer *buffer = data;
     munmap(buffer->data, MAX_SHARED_BUFFER_BYTES);
+    /* A worker may still have it mapped. */
+    if (ftruncate(buffer->file, 0) != 0)
+        log_event("warning", "buffer_not_freed", NULL);
     close(buffer->file);
 }
 
@@ -36,7 +41,7 @@ void shared_buffers_trim(SharedBuffers *buffers, double idle_ms) {
         continue;
 }
 
-static SharedBuffer *create(void) {
+static SharedBuffer *create(SharedBuffers *buffers) {
     int file = memfd_create("upload", MFD_CLOEXEC);
     if (file < 0)
         return NULL;
@@ -46,7 +51,7 @@ static SharedBuffer *create(void) {
         return NULL;
     }
     SharedBuffer *buffer = ALLOCATE(SharedBuffer);
-    *buffer = (SharedBuffer){.file = file, .data = data};
+    *buffer = (SharedBuffer){.serial = ++buffers->last_serial, .file = file, .data = data};
     return buffer;
 }
 
@@ -82,7 +87,7 @@ SharedBuffer *shared_buffer_take(SharedBuffers *buffers, size_t size) {
     if (size > MIN(MAX_SHARED_BUFFER_BYTES, buffers->byte_limit))
         return NULL;
     SharedBuffer *buffer = take_nearest(buffers, size);
-    buffer = buffer ? buffer : create();
+    buffer = buffer ? buffer : create(buffers);
     if (buffer && !shared_buffer_resize(buffers, buffer, size)) {
         destroy(buffers, buffer);
         return NULL;

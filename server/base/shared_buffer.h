@@ -9,6 +9,7 @@ enum { MAX_SHARED_BUFFER_BYTES = 256 << 20 };
 
 typedef struct SharedBuffer {
     TAILQ_ENTRY(SharedBuffer) link;
+    uint64_t serial; /* from 1; no other buffer has had it */
     int file;
     uint8_t *data;
     size_t size;
@@ -18,7 +19,8 @@ typedef struct SharedBuffer {
 typedef struct {
     uv_loop_t *loop;
     TAILQ_HEAD(IdleBuffers, SharedBuffer) idle; /* the most recently used first */
-    uint64_t bytes, byte_limit;                 /* of idle and busy ones together */
+    uint64_t last_serial;
+    uint64_t bytes, byte_limit; /* of idle and busy ones together */
 } SharedBuffers;
 
 void shared_buffers_init(SharedBuffers *buffers, uv_loop_t *loop, uint64_t byte_limit);

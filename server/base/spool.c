@@ -118,6 +118,7 @@ SpoolStatus spool_finish(Spool *spool, Blob **blob) {
         drop_window(spool);
     *blob = blob_of_memory(spool->window, spool->size);
     (*blob)->file = spool->buffer ? spool->buffer->file : spool->file;
+    (*blob)->buffer_serial = spool->buffer ? spool->buffer->serial : 0;
     (*blob)->recycle = recycle;
     (*blob)->recycler = spool;
     spool->references++;

@@ -304,8 +304,9 @@ Worker *worker_start(Context *context, const WorkerHost *host) {
 
 bool worker_run(Worker *worker, Job *job, unsigned thread_count) {
     json_t *message =
-        json_pack("{s:i, s:O, s:O, s:i, s:b}", "operation", job->operation, "options", job->options,
-                  "input", job->input, "threads", thread_count, "list_parts", job->list_parts);
+        json_pack("{s:i, s:O, s:O, s:i, s:b, s:I}", "operation", job->operation, "options",
+                  job->options, "input", job->input, "threads", thread_count, "list_parts",
+                  job->list_parts, "buffer", (json_int_t)job->body->buffer_serial);
     if (worker->is_dying ||
         !channel_send_json(&worker->channel, FRAME_JOB, json_incref(message), job->body))
         worker_kill(worker, END_CRASH);

@@ -30,6 +30,8 @@ typedef struct {
     WorkerSetup setup;
     ThreadPool *pool;
     ModelCache cache;
+    Bytes upload; /* stays mapped, in case the next job comes in the same buffer */
+    int64_t upload_buffer;
     unsigned nesting; /* of the stored models that are being loaded */
 } Worker;
 
@@ -94,11 +96,25 @@ static bool find_stored_model(Context *context, ModelResolver *self, const char 
     return is_sound;
 }
 
-/* `*upload` is the mapping that the caller must undo, if there is one. */
-static bool open_input(Context *context, Worker *worker, Task *task, json_t *input, int file,
-                       Bytes *upload) {
+static void unmap_upload(Worker *worker) {
+    input_unmap(worker->upload);
+    worker->upload = (Bytes){0};
+    worker->upload_buffer = 0;
+}
+
+/* Mapping a large upload afresh costs a tenth of its drawing. */
+static bool map_upload(Context *context, Worker *worker, int64_t buffer, int file) {
+    if (buffer != worker->upload_buffer)
+        unmap_upload(worker);
+    worker->upload_buffer = buffer;
+    return input_map(context, file, &worker->upload);
+}
+
+static bool open_input(Context *context, Worker *worker, Task *task, const json_t *job, int file) {
+    json_t *input = json_object_get(job, "input");
     if (!member_string(input, "id"))
-        return input_map(context, file, upload) && input_fill_task(context, task, input, *upload);
+        return map_upload(context, worker, member_integer(job, "buffer"), file) &&
+               input_fill_task(context, task, input, worker->upload);
     ModelUse use = task->operation == OPERATION_RENDER ? USE_PICTURE : USE_FIGURES;
     CachedModel *entry = model_cache_get(context, &worker->cache, input, use, file);
     if (!entry)
@@ -144,12 +160,11 @@ static void run_job(Worker *worker, const json_t *job, int file) {
     Task task = {.operation = (Operation)member_integer(job, "operation"),
                  .stored_models = &worker->resolver};
     Outcome outcome = {0};
-    Bytes upload = {0};
     json_t *done = json_object();
     if (input_read_options(&context, json_object_get(job, "options"), &task.options) &&
-        open_input(&context, worker, &task, json_object_get(job, "input"), file, &upload)) {
+        open_input(&context, worker, &task, job, file)) {
         if (json_is_true(json_object_get(job, "list_parts")))
-            json_object_set_new(done, "contents", input_describe(&task, upload));
+            json_object_set_new(done, "contents", input_describe(&task, worker->upload));
         task_run(&context, &task, &(Sink){send_data}, &outcome);
     }
     json_object_set_new(done, "report", make_report(&context, &outcome));
@@ -158,7 +173,8 @@ static void run_job(Worker *worker, const json_t *job, int file) {
 
     /* The client need not wait for any of this. */
     context_release(&context);
-    input_unmap(upload);
+    if (!worker->upload_buffer)
+        unmap_upload(worker);
     model_cache_trim(&worker->cache);
 }
 

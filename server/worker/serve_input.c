@@ -9,12 +9,15 @@
 enum { MAX_PREMAPPED_BYTES = 512 << 20 };
 
 bool input_map(Context *context, int file, Bytes *body) {
-    *body = bytes_of_string("");
     off_t size = lseek(file, 0, SEEK_END);
-    if (size == 0)
-        return true;
+    if (size <= 0) {
+        input_unmap(*body);
+        *body = bytes_of_string("");
+        return size == 0 || fail(context, ERROR_INTERNAL, "The worker has no input: %m.");
+    }
     int flags = MAP_PRIVATE | (size <= MAX_PREMAPPED_BYTES ? MAP_POPULATE : 0);
-    void *data = size < 0 ? MAP_FAILED : mmap(NULL, (size_t)size, PROT_READ, flags, file, 0);
+    void *data = body->size ? mremap((void *)body->data, body->size, (size_t)size, MREMAP_MAYMOVE)
+                            : mmap(NULL, (size_t)size, PROT_READ, flags, file, 0);
     if (data == MAP_FAILED)
         return fail(context, ERROR_INTERNAL, "The worker cannot map its input: %m.");
     *body = (Bytes){data, (size_t)size};

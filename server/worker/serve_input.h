@@ -3,7 +3,7 @@
 
 #include "server/worker/task.h"
 
-/* Maps the whole file, read-only. */
+/* Maps the whole file, read-only. `*body` is empty, or an earlier mapping of the same file. */
 bool input_map(Context *context, int file, Bytes *body);
 void input_unmap(Bytes body);
 
