@@ -23,3 +23,14 @@ bool client_has_vanished(int socket, bool *may_probe) {
     }
     return state.revents & (POLLHUP | POLLERR);
 }
+
+void client_expect_bytes(int socket, uint64_t size) {
+    enum { USUAL_WINDOW = 128 << 10, WIDEST_WINDOW = 4 << 20 };
+    if (size <= USUAL_WINDOW)
+        return;
+    /* Linux makes room for a low-water mark and keeps it. SO_RCVBUF would be capped by rmem_max,
+     * and would end the window's own growth. */
+    int mark = size < WIDEST_WINDOW ? (int)size : WIDEST_WINDOW;
+    setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &mark, sizeof mark);
+    setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &(int){1}, sizeof(int));
+}

@@ -11,3 +11,7 @@ uint64_t client_bytes_taken(int socket);
  * it from one that has gone, whose machine replies with a reset. One is sent if `*may_probe`, which
  * is then cleared. */
 bool client_has_vanished(int socket, bool *may_probe);
+
+/* Opens the receive window for a large body at once. Left to grow, it makes the sender wait, and
+ * moves a third of the sender's work onto our loop. */
+void client_expect_bytes(int socket, uint64_t size);

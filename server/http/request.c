@@ -2,6 +2,7 @@
 
 #include "server/base/log.h"
 #include "server/http/admission.h"
+#include "server/http/client_socket.h"
 #include "server/http/handlers.h"
 #include "server/http/response.h"
 #include "server/http/server.h"
@@ -127,9 +128,11 @@ static uint64_t declared_size(const Request *request) {
 enum MHD_Result request_take_headers(Request *request) {
     uint64_t size = declared_size(request);
     if (admit(request, size == UNKNOWN_SIZE ? 0 : size)) {
-        if (ROUTES[request->route].traits & TAKES_UPLOAD)
+        if (ROUTES[request->route].traits & TAKES_UPLOAD) {
             request->spool = spool_open(&request->context, &request->service->resources.spools,
                                         SPOOL_UPLOAD, size);
+            client_expect_bytes(request->socket, size);
+        }
         return MHD_YES;
     }
     /* An answer at this point closes the connection, and is what `Expect` waits for. */

@@ -17,6 +17,7 @@ struct Request {
     Context context; /* an error in it is the request's answer */
     Service *service;
     struct MHD_Connection *link;
+    int socket;
     const char *method, *path, *target;
     char id[65];
     double started_at;

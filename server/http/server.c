@@ -129,6 +129,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *link, const
     Connection *connection = *state;
     if (!connection->request) {
         connection->request = request_new(server->service, link, method, path, connection->target);
+        connection->request->socket = connection->socket;
         connection->may_probe = strcmp(version, MHD_HTTP_VERSION_1_0) != 0;
         connection->period_start = connection->request->started_at;
         return request_take_headers(connection->request);
