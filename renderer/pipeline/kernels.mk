@@ -1,5 +1,5 @@
 # Each *.simd.c is compiled for the baseline like any other file, and on x86-64 twice more.
-ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 SIMD_OBJECTS := $(call objects,$(filter %.simd.c,$(LIBRARY_SOURCES)))
 AVX2_FLAGS := -mavx2 -mbmi -mbmi2 -mpopcnt
 $(LIBRARY): $(SIMD_OBJECTS:.o=.avx2.o) $(SIMD_OBJECTS:.o=.avx512.o)

@@ -23,6 +23,12 @@ bool model_add_instance(Context *context, Model *model, Instance instance) {
                     "The model has more than the limit of %llu instances. Merge some of them, or "
                     "raise the limit on instances.",
                     (unsigned long long)limits->instances);
+    if (!model->derived) {
+        model->derived = NEW(context, Derived, 1);
+        if (!model->derived)
+            return false;
+        *model->derived = (Derived){.owner = context->memory};
+    }
     return array_push(context, &model->instances, instance);
 }
 

@@ -1,6 +1,7 @@
 /* What every reader and every scene comes to: instances of shared meshes, in drawing order. */
 #pragma once
 
+#include "renderer/base/pointer_map.h"
 #include "renderer/math/matrix.h"
 #include "renderer/scene/mesh.h"
 
@@ -32,6 +33,12 @@ typedef struct {
     double near, far;         /* NAN if not given */
 } FileCamera;
 
+/* What drawing has derived from each mesh, kept so that further views need not do it again. */
+typedef struct {
+    Memory *owner; /* the model's */
+    PointerMap by_mesh;
+} Derived;
+
 typedef struct {
     const char *format; /* "stl" */
     const char *unit;   /* "millimeter", or NULL if the file does not say */
@@ -43,6 +50,7 @@ typedef struct {
     ARRAY(Light) lights; /* with none, the studio lights the model */
     ARRAY(FileCamera) cameras;
     uint64_t primitive_count; /* triangles, lines and points, over all instances */
+    Derived *derived;         /* made with the first instance */
 } Model;
 
 /* The mesh must be finished. Fails past the limits on instances and triangles. An instance whose

@@ -208,6 +208,24 @@ static void the_shadow_lies_under_the_model_and_inside_the_picture(void **state)
     assert_true(shaded[1] > 100);
 }
 
+static void made_normals_are_kept_but_follow_the_crease_angle(void **state) {
+    Context *context = *state;
+    const float roof[] = {0, 0, 0, 0, 0, 1, 1, 0.4F, 0, 1, 0.4F, 0, 0, 0, 1, 2, 0, 1.5F};
+    Model model = {0};
+    add_triangles(context, &model, roof, 2, NULL);
+    DrawOptions options = square_options(32);
+    options.shading = SHADING_PHONG;
+    Picture pictures[3];
+    for (int i = 0; i < 3; i++) {
+        options.crease_angle = i == 1 ? 1 : 90;
+        pictures[i] = draw_model(context, &model, &DEFAULT_CAMERA_OPTIONS, &options);
+    }
+    assert_true(picture_difference(&pictures[0], &pictures[1]) > 5);
+    assert_int_equal(picture_difference(&pictures[0], &pictures[2]), 0);
+    assert_ptr_equal(stage_normals(stage_prepare(context, &model, &options), 0).values,
+                     stage_normals(stage_prepare(context, &model, &options), 0).values);
+}
+
 static Model busy_model(Context *context) {
     Model model = scene_of(
         context, "{'objects': [{'shape': 'torus', 'material': 'gold'}, {'shape': 'cone', "
@@ -268,6 +286,7 @@ int main(void) {
         CONTEXT_TEST(in_a_drawing_the_later_covers_the_earlier),
         CONTEXT_TEST(occlusion_darkens_corners_and_nothing_convex),
         CONTEXT_TEST(the_shadow_lies_under_the_model_and_inside_the_picture),
+        CONTEXT_TEST(made_normals_are_kept_but_follow_the_crease_angle),
         CONTEXT_TEST(instruction_sets_and_threads_give_the_same_pixels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

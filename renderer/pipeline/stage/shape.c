@@ -13,22 +13,47 @@ static bool has_smooth_surface(const Mesh *mesh) {
     return false;
 }
 
-static bool choose_normals(Context *context, Shape *shape, const DrawOptions *options) {
-    const Mesh *mesh = shape->mesh;
+/* All that has been made for a mesh so far, of which a stage takes what its options need. */
+typedef struct {
+    Shape all;
+    bool has_smooth_surface;
+    double crease_angle; /* of `all.normals` */
+} Stock;
+
+static bool make_normals(Context *context, Stock *stock, double crease_angle) {
+    Attribute *normals = &stock->all.normals;
+    Mesh mesh = *stock->all.mesh;
+    if (stock->has_smooth_surface)
+        crease_angle = 180;
+    else
+        mesh.surfaces = NULL;
+    if (normals->values && stock->crease_angle == crease_angle)
+        return true;
+    memory_free(context, normals->values);
+    memory_free(context, normals->indices);
+    *normals = (Attribute){0};
+    stock->crease_angle = crease_angle;
+    Attribute made;
+    if (!mesh_smooth_normals(context, &mesh, crease_angle, &made))
+        return false;
+    *normals = made;
+    return true;
+}
+
+static bool choose_normals(Context *context, Stock *stock, const DrawOptions *options,
+                           Attribute *normals) {
+    const Mesh *mesh = stock->all.mesh;
     if (options->shading == SHADING_UNLIT ||
         (options->shading == SHADING_FLAT && mesh->triangle_count > 0))
         return true;
     if (mesh->normals.values || mesh->triangle_count == 0) {
-        shape->normals = mesh->normals;
-        return true;
+        *normals = mesh->normals;
+    } else if (stock->has_smooth_surface || options->shading != SHADING_AUTO) {
+        if (!make_normals(context, stock, options->crease_angle))
+            return false;
+        *normals = stock->all.normals;
     }
-    if (has_smooth_surface(mesh))
-        return mesh_smooth_normals(context, mesh, 180, &shape->normals);
-    if (options->shading == SHADING_AUTO)
-        return true;
-    Mesh one_surface = *mesh;
-    one_surface.surfaces = NULL;
-    return mesh_smooth_normals(context, &one_surface, options->crease_angle, &shape->normals);
+    return true;
 }
 
 static Vec3 local_position(const Shape *shape, uint32_t vertex) {
@@ -134,21 +159,41 @@ static bool add_used_vertices(Context *context, Shape *shape) {
     return used != NULL;
 }
 
-const Shape *shape_prepare(Context *context, const Mesh *mesh, const DrawOptions *options) {
-    Shape *shape = NEW_ZEROED(context, Shape, 1);
-    if (!shape)
-        return NULL;
-    shape->mesh = mesh;
-    vec3_to_floats(mesh_local_origin(mesh), shape->local_origin);
-    if (!choose_normals(context, shape, options))
-        return NULL;
+static Stock *find_stock(Context *context, Derived *derived, const Mesh *mesh) {
+    Stock *stock = pointer_map_get(&derived->by_mesh, mesh, NULL);
+    if (stock || !(stock = NEW(context, Stock, 1)))
+        return stock;
+    *stock = (Stock){.all.mesh = mesh, .has_smooth_surface = has_smooth_surface(mesh)};
+    vec3_to_floats(mesh_local_origin(mesh), stock->all.local_origin);
+    return pointer_map_put(context, &derived->by_mesh, mesh, NULL, stock) ? stock : NULL;
+}
+
+static bool fill_shape(Context *context, Stock *stock, const DrawOptions *options, Shape *shape) {
+    Shape *all = &stock->all;
+    Attribute normals = {0};
+    if (!choose_normals(context, stock, options, &normals))
+        return false;
     Style style = options->style;
-    bool has_faces = style == STYLE_SOLID || style == STYLE_EDGES;
-    if (has_faces && mesh->polygon_starts && !shape->normals.values && !add_facets(context, shape))
-        return NULL;
-    if ((style == STYLE_WIREFRAME || style == STYLE_EDGES) && !add_edges(context, shape))
-        return NULL;
-    if (style == STYLE_POINTS && !add_used_vertices(context, shape))
-        return NULL;
-    return shape;
+    bool needs_facets = (style == STYLE_SOLID || style == STYLE_EDGES) &&
+                        all->mesh->polygon_starts && !normals.values;
+    bool needs_edges = style == STYLE_WIREFRAME || style == STYLE_EDGES;
+    if ((needs_facets && !all->facets && !add_facets(context, all)) ||
+        (needs_edges && !all->edges && !add_edges(context, all)) ||
+        (style == STYLE_POINTS && !all->used_vertices && !add_used_vertices(context, all)))
+        return false;
+    *shape = *all;
+    shape->normals = normals;
+    shape->facets = needs_facets ? all->facets : NULL;
+    return true;
+}
+
+const Shape *shape_prepare(Context *context, const Model *model, const Mesh *mesh,
+                           const DrawOptions *options) {
+    Shape *shape = NEW(context, Shape, 1);
+    Memory *job_memory = context->memory;
+    context->memory = model->derived->owner;
+    Stock *stock = shape ? find_stock(context, model->derived, mesh) : NULL;
+    bool is_filled = stock && fill_shape(context, stock, options, shape);
+    context->memory = job_memory;
+    return is_filled ? shape : NULL;
 }

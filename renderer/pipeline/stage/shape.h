@@ -22,4 +22,7 @@ typedef struct {
     uint32_t used_count;
 } Shape;
 
-const Shape *shape_prepare(Context *context, const Mesh *mesh, const DrawOptions *options);
+/* The shape borrows from the model's `derived`, until that mesh is prepared with another crease
+ * angle. */
+const Shape *shape_prepare(Context *context, const Model *model, const Mesh *mesh,
+                           const DrawOptions *options);

@@ -149,7 +149,7 @@ static const Prop *find_prop(Builder *builder, const Instance *instance) {
         return prop;
     const Shape *shape = pointer_map_get(&builder->shapes, instance->mesh, NULL);
     if (!shape) {
-        shape = shape_prepare(context, instance->mesh, options);
+        shape = shape_prepare(context, builder->stage->model, instance->mesh, options);
         if (!pointer_map_put(context, &builder->shapes, instance->mesh, NULL, shape))
             return NULL;
     }
