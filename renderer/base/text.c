@@ -173,6 +173,14 @@ Bytes text_rest_of_line(Text *text) {
     return (Bytes){first, (size_t)(last - first)};
 }
 
+Bytes text_name(Text *text) {
+    Text line = text_of(NULL, NULL, text_rest_of_line(text));
+    const uint8_t *end = line.start;
+    for (Bytes word; (word = text_word(&line)).size && !word_is(word, "#");)
+        end = line.at;
+    return (Bytes){line.start, (size_t)(end - line.start)};
+}
+
 bool word_is(Bytes word, const char *keyword) {
     return word.size == strlen(keyword) &&
            strncasecmp((const char *)word.data, keyword, word.size) == 0;

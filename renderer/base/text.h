@@ -124,6 +124,9 @@ static inline void text_skip_comments(Text *text) {
 Bytes text_word(Text *text);
 /* Takes the rest of the line, without the blanks around it. */
 Bytes text_rest_of_line(Text *text);
+/* The same, less a comment. As names such as "Material #25" are common, a comment here needs a
+ * blank after its `#`. */
+Bytes text_name(Text *text);
 /* Ignores letter case. */
 bool word_is(Bytes word, const char *keyword);
 /* `keywords` are separated by spaces. */

@@ -140,8 +140,7 @@ static bool read_model(Loader *loader, Model *model) {
         format_list_names(names, sizeof names);
         return fail_at(context, ERROR_UNKNOWN_FORMAT, place,
                        "The file is in no known format. Check that it is a model and was sent "
-                       "unchanged (curl needs --data-binary), or set "
-                       "input_format to one of: %s.",
+                       "unchanged (curl needs --data-binary), or set input_format to one of: %s.",
                        names);
     }
     if (!format->read)

@@ -317,6 +317,11 @@ static void content_decides_and_other_formats_are_named(void **state) {
     assert_fails(context,
                  format_among(context, files_of_texts(context, "a.SCAD", "cube();", NULL), NONE),
                  ERROR_UNSUPPORTED, "OpenSCAD");
+    assert_refused(context, LITERAL("version https://git-lfs.github.com/spec/v1\n"),
+                   ERROR_UNSUPPORTED, 0, "Git LFS");
+    assert_fails(context,
+                 format_among(context, files_of_texts(context, "a.stl", "Not Found\n", NULL), NONE),
+                 ERROR_MALFORMED, "expected \"solid\"");
     assert_refused(context, LITERAL("Not Found\n"), ERROR_UNKNOWN_FORMAT, 0, "input_format");
     assert_refused(context, LITERAL(""), ERROR_EMPTY_MODEL, 0, "empty");
 }

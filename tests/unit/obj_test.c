@@ -92,12 +92,13 @@ static const Material *material_of(Context *context, const char *library) {
 static void libraries_and_materials_are_found_by_name(void **state) {
     Context *context = *state;
     Files files = files_of_texts(context, "my colours.MTL",
-                                 "newmtl dark red\nKd 1 0 0\nnewmtl Dark Red\nKd 0.2 0 0",
+                                 "newmtl dark #2\nKd 1 0 0\nnewmtl Dark #2\nKd 0.2 0 0",
                                  "sub/more.mtl", "\xEF\xBB\xBFNEWMTL Blue\r\tKD 0 0 1\r", NULL);
     const Mesh *mesh = mesh_of(
         context,
-        LITERAL(SQUARE "f 1 2 3\nusemtl Dark Red\nf 1 2 3\nusemtl unused\nusemtl blue\nf 1 2 3\n"
-                       "mtllib C:\\Users\\me\\my colours.mtl more.mtl\n"),
+        LITERAL(SQUARE
+                "f 1 2 3\nusemtl Dark #2\nf 1 2 3\nusemtl unused\nusemtl blue # sky\nf 1 2 3\n"
+                "mtllib C:\\Users\\me\\my colours.mtl more.mtl\n"),
         &files);
     assert_int_equal(corner_rgb(mesh, 0, 0), -1);
     assert_int_equal(corner_rgb(mesh, 1, 0), 0x330000);

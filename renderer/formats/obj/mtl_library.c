@@ -20,7 +20,7 @@ static bool index_library(Context *context, MtlLibraries *libraries, File file) 
     for (; text_skip_space(&text); text_next_line(&text)) {
         if (!text_take_word(&text, "newmtl"))
             continue;
-        Bytes name = text_rest_of_line(&text);
+        Bytes name = text_name(&text);
         MtlDefinition definition = {name, libraries->definitions.count, text, is_from_blender,
                                     NULL};
         if (!array_push(context, &libraries->definitions, definition))

@@ -110,7 +110,7 @@ static bool is_normal_map(const Reader *reader, Bytes name) {
 
 static bool read_map(Reader *reader, Text *text, MapKind kind, bool may_hold_heights) {
     TextureMap map = read_map_options(text, reader->material);
-    Bytes name = text_rest_of_line(text);
+    Bytes name = text_name(text);
     if (name.size == 0 || (may_hold_heights && !is_normal_map(reader, name)))
         return true;
     reader->names_map[kind] = true;

@@ -218,7 +218,7 @@ static bool read_other(ObjChunk *chunk, Text *text) {
         return read_polyline_or_points(chunk, text, word_is(keyword, "l"));
     if (word_is(keyword, "fo"))
         return read_face(chunk, text);
-    Bytes rest = text_rest_of_line(text);
+    Bytes rest = text_name(text);
     ObjNoteKind kind = kind_of_keyword(keyword);
     ObjNote note = {kind, chunk->faces.polygons.count, kind == OBJ_UNKNOWN ? keyword : rest};
     while (*keyword.data != '#' && rest.size && rest.data[rest.size - 1] == '\\') {

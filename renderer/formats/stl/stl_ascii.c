@@ -161,6 +161,9 @@ bool stl_read_ascii(Context *context, const Source *source, Model *model) {
         memory_free(context, reader.chunks[i].points.items);
         memory_free(context, reader.chunks[i].polygons.starts.items);
     }
+    if (reader.last_vertex_end == text.at &&
+        !STL_FORMAT.detect((Bytes){text.at, (size_t)(text.end - text.at)}))
+        return text_expected(&text, "\"solid\"");
     text.at = reader.last_vertex_end;
     return check_ending(&text) && builder_finish(context, &reader.builder, &(Mesh){0}, model);
 }
