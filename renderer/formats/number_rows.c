@@ -6,7 +6,7 @@ typedef struct {
     Context *context;
     NumberRowsTaker *take;
     void *state;
-    NumberRows chunks[MAX_THREADS];
+    NumberRows chunks[CHUNK_SLOTS];
 } Reader;
 
 /* Half of all numbers are small and whole, and those have a shorter way. */
@@ -20,9 +20,9 @@ static inline bool read_number(Text *text, double *value) {
     return true;
 }
 
-static bool parse_chunk(void *state, unsigned thread, Text *text, const uint8_t *stop) {
+static bool parse_chunk(void *state, unsigned slot, Text *text, const uint8_t *stop) {
     Reader *reader = state;
-    NumberRows *chunk = &reader->chunks[thread];
+    NumberRows *chunk = &reader->chunks[slot];
     DoubleArray *numbers = &chunk->numbers;
     numbers->count = chunk->rows.count = 0;
     Text cursor = *text;
@@ -39,16 +39,15 @@ static bool parse_chunk(void *state, unsigned thread, Text *text, const uint8_t 
     return true;
 }
 
-static bool merge_chunk(void *state, unsigned thread, const Text *text) {
-    (void)text;
+static bool merge_chunk(void *state, unsigned slot) {
     const Reader *reader = state;
-    return reader->take(reader->state, &reader->chunks[thread]);
+    return reader->take(reader->state, &reader->chunks[slot]);
 }
 
 bool number_rows_read(const Text *text, NumberRowsTaker *take, void *state) {
     Reader reader = {.context = text->context, .take = take, .state = state};
     bool is_read = text_read_chunks(text, (ChunkReader){&reader, NULL, parse_chunk, merge_chunk});
-    for (size_t i = 0; i < MAX_THREADS; i++) {
+    for (size_t i = 0; i < CHUNK_SLOTS; i++) {
         memory_free(text->context, reader.chunks[i].numbers.items);
         memory_free(text->context, reader.chunks[i].rows.items);
     }

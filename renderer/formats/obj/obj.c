@@ -20,7 +20,7 @@ typedef struct {
     ColorArray polypaint;
     bool has_free_form;
 
-    ObjChunk chunks[MAX_THREADS];
+    ObjChunk chunks[CHUNK_SLOTS];
 } Reader;
 
 static bool obj_detect(Bytes bytes) {
@@ -37,9 +37,9 @@ static bool obj_detect(Bytes bytes) {
     return false;
 }
 
-static bool parse_chunk(void *state, unsigned thread, Text *text, const uint8_t *stop) {
+static bool parse_chunk(void *state, unsigned slot, Text *text, const uint8_t *stop) {
     Reader *reader = state;
-    ObjChunk *chunk = &reader->chunks[thread];
+    ObjChunk *chunk = &reader->chunks[slot];
     chunk->preceding = text->context ? reader->counts : NULL;
     return obj_parse_statements(chunk, text, stop);
 }
@@ -112,10 +112,10 @@ static bool merge_attributes(Reader *reader, const ObjAttributes *more) {
            append_indices(context, &all->normal_indices, first_corner, &more->normal_indices);
 }
 
-static bool merge_chunk(void *state, unsigned thread, const Text *text) {
+static bool merge_chunk(void *state, unsigned slot) {
     Reader *reader = state;
-    Context *context = text->context;
-    const ObjChunk *chunk = &reader->chunks[thread];
+    Context *context = reader->context;
+    const ObjChunk *chunk = &reader->chunks[slot];
     MeshBuilder *all = &reader->builder;
     const MeshBuilder *more = &chunk->faces;
     for (size_t i = 0; i < chunk->notes.count; i++) {
@@ -142,10 +142,10 @@ static bool read_statements(Reader *reader, const Source *source, const Text *te
     *reader = (Reader){.context = text->context,
                        .builder.positions.keeps_exact = source->options->exact,
                        .libraries.source = source};
-    for (size_t i = 0; i < MAX_THREADS; i++)
+    for (size_t i = 0; i < CHUNK_SLOTS; i++)
         reader->chunks[i] = (ObjChunk){.context = text->context, .position_limit = position_limit};
     bool is_read = text_read_chunks(text, (ChunkReader){reader, NULL, parse_chunk, merge_chunk});
-    for (size_t i = 0; i < MAX_THREADS; i++)
+    for (size_t i = 0; i < CHUNK_SLOTS; i++)
         obj_chunk_free(&reader->chunks[i]);
     return is_read;
 }

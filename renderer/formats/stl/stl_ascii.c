@@ -15,7 +15,7 @@ typedef struct {
     Context *context;
     MeshBuilder builder;
     const uint8_t *last_vertex_end;
-    Chunk chunks[MAX_THREADS];
+    Chunk chunks[CHUNK_SLOTS];
 } Reader;
 
 /* Of the format's words, only "vertex" has a v, and only "solid" an s. */
@@ -85,9 +85,9 @@ static void skip_name(Text *text) {
             return;
 }
 
-static bool parse_chunk(void *state, unsigned thread, Text *text, const uint8_t *stop) {
+static bool parse_chunk(void *state, unsigned slot, Text *text, const uint8_t *stop) {
     Reader *reader = state;
-    Chunk *chunk = &reader->chunks[thread];
+    Chunk *chunk = &reader->chunks[slot];
     chunk->points.count = 0;
     polygons_clear(&chunk->polygons);
     for (seek_statement(text); text->at < stop; seek_statement(text)) {
@@ -109,14 +109,14 @@ static bool parse_chunk(void *state, unsigned thread, Text *text, const uint8_t 
     return true;
 }
 
-static bool merge_chunk(void *state, unsigned thread, const Text *text) {
+static bool merge_chunk(void *state, unsigned slot) {
     Reader *reader = state;
-    const Chunk *chunk = &reader->chunks[thread];
+    const Chunk *chunk = &reader->chunks[slot];
     if (chunk->points.count)
         reader->last_vertex_end = chunk->last_vertex_end;
-    return positions_append(text->context, &reader->builder.positions, chunk->points.items,
+    return positions_append(reader->context, &reader->builder.positions, chunk->points.items,
                             chunk->points.count) &&
-           polygons_append(text->context, &reader->builder.polygons, &chunk->polygons);
+           polygons_append(reader->context, &reader->builder.polygons, &chunk->polygons);
 }
 
 static bool take_closing_word(Text *text, const char *whole) {
@@ -157,7 +157,7 @@ bool stl_read_ascii(Context *context, const Source *source, Model *model) {
                      .last_vertex_end = text.at};
     if (!text_read_chunks(&text, (ChunkReader){&reader, seek_polygon, parse_chunk, merge_chunk}))
         return false;
-    for (size_t i = 0; i < MAX_THREADS; i++) {
+    for (size_t i = 0; i < CHUNK_SLOTS; i++) {
         memory_free(context, reader.chunks[i].points.items);
         memory_free(context, reader.chunks[i].polygons.starts.items);
     }
