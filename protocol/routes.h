@@ -41,10 +41,10 @@ enum {
 typedef struct {
     const char *name;
     const char *method, *path; /* GET includes HEAD; {id} stands for one segment */
-    unsigned traits;
-    const char *parameters; /* of the query, beyond options; separated by spaces */
-    const char *answer;     /* the name of a schema, or a content type */
+    const char *parameters;    /* of the query, beyond options; separated by spaces */
+    const char *answer;        /* the name of a schema, or a content type */
     const char *summary;
+    unsigned traits;
     Operation operation;
     const char *format; /* what the path gives for the option `format`, or NULL */
 } Route;

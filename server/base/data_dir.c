@@ -6,10 +6,13 @@
 #include <stdarg.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 /* A daemon that was just killed may hold the lock for a moment longer. */
 enum { LOCK_TRIES = 50, LOCK_PAUSE_MICROSECONDS = 20000, LONGEST_NAME_WITHIN = 128 };
+
+enum { RESERVED_BYTES = 32 << 20 }; /* or an eighth of a small disk */
 
 Path path_of(const char *format, ...) {
     Path path;
@@ -104,7 +107,27 @@ int draft_create(Context *context, const char *data_dir, Path *draft) {
     return file;
 }
 
+int nameless_file(Context *context, const char *data_dir) {
+    Path path;
+    int file = draft_create(context, data_dir, &path);
+    if (file >= 0)
+        unlink(path.text);
+    return file;
+}
+
+bool data_dir_has_room(const char *data_dir, uint64_t size) {
+    struct statvfs disk;
+    if (statvfs(data_dir, &disk) != 0 || !disk.f_blocks)
+        return true; /* the write will tell */
+    return disk.f_bavail * disk.f_frsize >=
+           size + MIN(RESERVED_BYTES, disk.f_blocks * disk.f_frsize / 8);
+}
+
 bool draft_write(Context *context, const char *data_dir, BlobRange bytes, Path *draft) {
+    if (!data_dir_has_room(data_dir, bytes.size)) {
+        errno = ENOSPC;
+        return fail_with_errno(context, "store a file");
+    }
     int file = draft_create(context, data_dir, draft);
     if (file < 0)
         return false;

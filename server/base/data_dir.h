@@ -26,6 +26,13 @@ int data_dir_lock(Context *context, const char *data_dir);
 /* Makes a folder within it, if need be. */
 bool data_dir_add_folder(Context *context, const char *data_dir, const char *name);
 
+/* Whether the disk has room for so many bytes, beside a reserve without which the index could not
+ * even record a deletion. */
+bool data_dir_has_room(const char *data_dir, uint64_t size);
+
+/* Makes a file that vanishes when it is closed. The result is its descriptor, or -1. */
+int nameless_file(Context *context, const char *data_dir);
+
 /* Makes an empty file in tmp/. The result is its descriptor, or -1. */
 int draft_create(Context *context, const char *data_dir, Path *draft);
 /* Makes a file in tmp/ that holds the bytes, and waits until they are on the disk. */

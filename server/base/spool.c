@@ -7,7 +7,8 @@
 enum {
     UNSIZED_UPLOAD_BYTES = 32 << 20, /* how much of each is kept in memory */
     ANSWER_BYTES = 16 << 20,
-    WINDOW_BYTES = 512 << 10, /* what is gathered for one write to the disk */
+    ALL_ANSWERS_BYTES = 64 << 20, /* beyond which slow readers' answers wait on the disk */
+    WINDOW_BYTES = 512 << 10,     /* what is gathered for one write to the disk */
 };
 
 /* Outlives spool_close if a blob was made, and is then that blob's recycler. */
@@ -39,7 +40,8 @@ bool spools_have_room(Context *context, const Spools *spools, SpoolUse use, uint
 Spool *spool_open(Context *context, Spools *spools, SpoolUse use, uint64_t expected_size) {
     Spool *spool = ALLOCATE(Spool);
     *spool = (Spool){.context = context, .spools = spools, .use = use, .references = 1, .file = -1};
-    spool->capacity = use == SPOOL_ANSWER ? ANSWER_BYTES : WINDOW_BYTES;
+    bool may_keep_answer = use == SPOOL_ANSWER && spools->bytes[use] < ALL_ANSWERS_BYTES;
+    spool->capacity = may_keep_answer ? ANSWER_BYTES : WINDOW_BYTES;
     if (use == SPOOL_UPLOAD)
         spool->buffer = shared_buffer_take(
             &spools->buffers, expected_size == UNKNOWN_SIZE ? UNSIZED_UPLOAD_BYTES : expected_size);
@@ -79,10 +81,8 @@ static void drop_window(Spool *spool) {
 
 static void write_window(void *data) {
     Spool *spool = data;
-    Path path;
-    if (spool->file < 0 &&
-        (spool->file = draft_create(spool->context, spool->spools->data_dir, &path)) >= 0)
-        unlink(path.text);
+    if (spool->file < 0)
+        spool->file = nameless_file(spool->context, spool->spools->data_dir);
     spool->has_failed = spool->file < 0 || !write_piece(spool->context, &spool->file,
                                                         (Bytes){spool->window, spool->filled});
 }

@@ -33,6 +33,10 @@ static bool check_origins(Context *context, const char *list) {
     return true;
 }
 
+static bool fits_in_a_header(const char *key) {
+    return !strpbrk(key, "\r\n\t") && *key != ' ' && key[strlen(key) - 1] != ' ';
+}
+
 bool access_init(Context *context, Access *access, const Settings *settings, bool is_loopback) {
     *access = (Access){.settings = settings};
     Bytes file;
@@ -41,6 +45,11 @@ bool access_init(Context *context, Access *access, const Settings *settings, boo
         (settings->api_key_file && !(settings_read_file(context, settings->api_key_file, &file) &&
                                      keys_parse(context, file, &access->keys))))
         return false;
+    for (size_t i = 0; i < access->keys.count; i++)
+        if (!fits_in_a_header(access->keys.items[i]))
+            return fail(context, ERROR_BAD_OPTION,
+                        "An API key holds a line break, or begins or ends with a space, so no "
+                        "client could send it. Remove that.");
     if (access->keys.count && settings->no_auth)
         return fail(context, ERROR_BAD_OPTION, "Both no_auth and an API key are set. Remove one.");
     return access->keys.count || is_loopback || settings->no_auth ||

@@ -131,6 +131,8 @@ static bool read_query(Request *request) {
 
 bool admit_size(Request *request, uint64_t size) {
     const Settings *settings = request->service->resources.settings;
+    if (request->service->is_draining)
+        return fail(&request->context, ERROR_SHUTTING_DOWN, SHUTDOWN_DETAIL);
     if (request->route == ROUTE_SIGN && size > MAX_SIGN_BYTES)
         return fail(&request->context, ERROR_TOO_LARGE,
                     "The list of URLs is larger than a megabyte. Sign it in several calls.");
@@ -155,6 +157,16 @@ bool admit_work(Request *request) {
         !store->is_reachable(&request->context, store))
         return false;
     return request->is_asynchronous || runner_has_room(&request->context, &service->runner);
+}
+
+/* A proxy and we must not be able to disagree about where a body ends (RFC 9112, 6.1). */
+bool admit_framing(Request *request) {
+    const char *coding = request_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING);
+    return !coding ||
+           (strcasecmp(coding, "chunked") == 0 &&
+            !request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH)) ||
+           fail(&request->context, ERROR_BAD_REQUEST,
+                "Send either Content-Length or Transfer-Encoding: chunked, with no other coding.");
 }
 
 bool admit(Request *request, uint64_t declared_size) {

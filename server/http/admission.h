@@ -8,6 +8,10 @@
  * size and the queue. */
 bool admit(Request *request, uint64_t declared_size);
 
+/* A request that fails this must be answered at once, which closes its connection. */
+bool admit_framing(Request *request);
+
+/* Whether an upload may grow to this size. */
 bool admit_size(Request *request, uint64_t size);
 
 /* Whether there is room for the request's job, if it has one. Asked again after the body. */

@@ -34,3 +34,7 @@ void client_expect_bytes(int socket, uint64_t size) {
     setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &mark, sizeof mark);
     setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &(int){1}, sizeof(int));
 }
+
+bool client_has_finished(int socket) {
+    return recv(socket, &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT) == 0;
+}

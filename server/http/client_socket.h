@@ -15,3 +15,6 @@ bool client_has_vanished(int socket, bool *may_probe);
 /* Opens the receive window for a large body at once. Left to grow, it makes the sender wait, and
  * moves a third of the sender's work onto our loop. */
 void client_expect_bytes(int socket, uint64_t size);
+
+/* Whether it has closed its sending half, and all that it sent has been read. */
+bool client_has_finished(int socket);

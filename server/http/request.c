@@ -127,7 +127,8 @@ static uint64_t declared_size(const Request *request) {
 
 enum MHD_Result request_take_headers(Request *request) {
     uint64_t size = declared_size(request);
-    if (admit(request, size == UNKNOWN_SIZE ? 0 : size)) {
+    bool is_framed = admit_framing(request);
+    if (is_framed && admit(request, size == UNKNOWN_SIZE ? 0 : size)) {
         if (ROUTES[request->route].traits & TAKES_UPLOAD) {
             request->spool = spool_open(&request->context, &request->service->resources.spools,
                                         SPOOL_UPLOAD, size);
@@ -136,8 +137,9 @@ enum MHD_Result request_take_headers(Request *request) {
         return MHD_YES;
     }
     /* An answer at this point closes the connection, and is what `Expect` waits for. */
-    if (size == 0 || (!request_header(request, MHD_HTTP_HEADER_EXPECT) &&
-                      (size == UNKNOWN_SIZE || size <= MAX_DISCARDED_BYTES)))
+    bool is_worth_reading = is_framed && !request_header(request, MHD_HTTP_HEADER_EXPECT) &&
+                            (size == UNKNOWN_SIZE || size <= MAX_DISCARDED_BYTES);
+    if (size == 0 || is_worth_reading)
         return MHD_YES;
     respond_with_error(request, &request->context.error);
     return send_response(request);

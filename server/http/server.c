@@ -21,6 +21,7 @@ typedef struct Connection {
     double period_start;
     uint64_t moved_before_period;
     bool may_probe;
+    unsigned quiet_patrols; /* since the last piece of a body */
 } Connection;
 
 struct HttpServer {
@@ -66,6 +67,10 @@ static void inspect(HttpServer *server, Connection *connection, double now) {
             request_abandon(request);
         return;
     }
+    /* The library misses an end of stream that comes together with a body's last piece. */
+    if (request && request->phase == PHASE_READING && ++connection->quiet_patrols == 2 &&
+        client_has_finished(connection->socket))
+        shutdown(connection->socket, SHUT_RDWR);
     double patience = 1000 * settings->client_timeout;
     if (!request && server->connection_count >= settings->connection_limit)
         patience = MIN(patience, CROWDED_PATIENCE_MS);
@@ -127,6 +132,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *link, const
                                   size_t *upload_size, void **state) {
     HttpServer *server = data;
     Connection *connection = *state;
+    connection->quiet_patrols = 0;
     if (!connection->request) {
         connection->request = request_new(server->service, link, method, path, connection->target);
         connection->request->socket = connection->socket;

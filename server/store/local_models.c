@@ -71,9 +71,9 @@ static bool model_add(Context *context, Store *store, json_t *record, BlobRange 
         is_placed = context->error.code == ERROR_NONE && draft_publish(context, &draft, &path);
     }
     is_sound = database_end(local->index);
+    if (!is_placed || !is_sound)
+        unlink(is_placed ? path.text : draft.text);
     pthread_mutex_unlock(&local->model_files);
-    if (!is_placed)
-        unlink(draft.text);
     return is_sound;
 }
 

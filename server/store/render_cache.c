@@ -2,10 +2,11 @@
 
 #include <unistd.h>
 
+#include "server/base/data_dir.h"
 #include "server/base/log.h"
 #include "server/store/database.h"
 
-enum { CACHE_VERSION = 1, BOOKKEEPING_BYTES = 512 };
+enum { CACHE_VERSION = 1, BOOKKEEPING_BYTES = 512, MAX_BYTES_IN_MEMORY = 1 << 20 };
 
 /* Bodies have a table of their own, so that noting a use does not write them again. */
 static const char SCHEMA[] =
@@ -24,6 +25,7 @@ static const char SCHEMA[] =
 
 struct RenderCache {
     Database *database;
+    const char *data_dir;
     uint64_t byte_limit;
 };
 
@@ -48,7 +50,7 @@ RenderCache *render_cache_open(Context *context, const char *data_dir, uint64_t 
     if (!database)
         return NULL;
     RenderCache *cache = ALLOCATE(RenderCache);
-    *cache = (RenderCache){database, byte_limit};
+    *cache = (RenderCache){database, data_dir, byte_limit};
     database_begin(context, database, SURVIVES_CRASH);
     make_room(cache, 0);
     database_end(database);
@@ -62,6 +64,16 @@ void render_cache_close(RenderCache *cache) {
     free(cache);
 }
 
+/* A large body goes out from a file, so that slow readers cannot fill the memory. */
+static Blob *copy_body(Context *context, const RenderCache *cache, Bytes body) {
+    int file = body.size > MAX_BYTES_IN_MEMORY ? nameless_file(context, cache->data_dir) : -1;
+    if (file >= 0 && write_piece(context, &file, body))
+        return blob_of_file(file);
+    if (file >= 0)
+        close(file);
+    return blob_of_memory(memcpy(must_have(malloc(body.size)), body.data, body.size), body.size);
+}
+
 Answer render_cache_find(RenderCache *cache, const char *key) {
     Context context;
     context_init(&context);
@@ -73,7 +85,7 @@ Answer render_cache_find(RenderCache *cache, const char *key) {
     if (answer.report) {
         const void *body = sqlite3_column_blob(row, 1);
         size_t size = (size_t)sqlite3_column_bytes(row, 1);
-        answer.body = blob_of_memory(memcpy(must_have(malloc(size)), body, size), size);
+        answer.body = copy_body(&context, cache, (Bytes){body, size});
         database_query(cache->database, "UPDATE entries SET used = ? WHERE key = ?", "it",
                        wall_clock_ms(), key);
     }
@@ -85,7 +97,8 @@ Answer render_cache_find(RenderCache *cache, const char *key) {
 bool render_cache_add(Context *context, RenderCache *cache, const char *key, const char *model_id,
                       Answer answer) {
     uint64_t bytes = answer.body->size + BOOKKEEPING_BYTES;
-    if (!answer.body->data || bytes > cache->byte_limit)
+    if (!answer.body->data || bytes > cache->byte_limit ||
+        !data_dir_has_room(cache->data_dir, 2 * bytes)) /* it passes through the write-ahead log */
         return true;
     database_begin(context, cache->database, SURVIVES_CRASH);
     database_query(cache->database, "DELETE FROM entries WHERE key = ?", "t", key);

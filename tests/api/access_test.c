@@ -186,6 +186,8 @@ static void unsafe_settings_are_refused(void **state) {
         memory_format(context, "--api-key-file %s",
                       write_scratch_file(context, "no-keys", bytes_of_string("\n"))),
         "holds no key");
+    daemon->key = "key\n";
+    assert_daemon_refuses(context, daemon, "", "line break");
     daemon->key = "key";
     assert_daemon_refuses(context, daemon, "--no-auth", "Remove one");
 }

@@ -86,11 +86,20 @@ static void large_bodies_go_through_the_disk(void **state) {
     Reply dump = raw_finish(context, raw_request(context, daemon, "POST /v1/vertices", scene));
     assert_true(assert_status(dump, 200).body.size > 16 << 20);
     assert_non_null(json_object_get(dump.json, "warnings"));
+
+    const char *view = memory_format(context, "GET /v1/models/%s/vertices.json?count=20000",
+                                     store_model(context, daemon, scene));
+    Reply fresh = raw_finish(context, raw_request(context, daemon, view, (Bytes){0})), cached;
+    assert_true(fresh.body.size > 1 << 20);
+    wait_until(strstr(
+        (cached = raw_finish(context, raw_request(context, daemon, view, (Bytes){0}))).headers,
+        "Frustum-Cache: hit"));
+    assert_same_body(fresh, cached);
 }
 
 static void an_upload_never_sees_an_earlier_one(void **state) {
     Context *context = *state;
-    TestDaemon *daemon = daemon_start("");
+    TestDaemon *daemon = daemon_start("--client-timeout 1h");
     Bytes whole = tetrahedron(context, 7);
     for (size_t cut = 60; cut < whole.size - 40; cut += 97) {
         assert_status(http_post(context, daemon, "/v1/inspect", whole), 200);
@@ -99,6 +108,20 @@ static void an_upload_never_sees_an_earlier_one(void **state) {
         int client = begin_upload(context, daemon, whole.size, (Bytes){whole.data, cut});
         shutdown(client, SHUT_WR);
         assert_int_not_equal(raw_finish(context, client).status, 200);
+    }
+}
+
+static void a_body_of_doubtful_length_is_refused(void **state) {
+    Context *context = *state;
+    TestDaemon *daemon = daemon_start("");
+    const char *framings[] = {"chunked\r\nContent-Length: 5", "gzip"};
+    for (size_t i = 0; i < COUNT_OF(framings); i++) {
+        const char *request = memory_format(
+            context,
+            "POST /v1/inspect HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: %s\r\n\r\n",
+            framings[i]);
+        assert_problem(raw_finish(context, raw_send(daemon, bytes_of_string(request))), 400,
+                       "bad_request", "Transfer-Encoding");
     }
 }
 
@@ -280,6 +303,7 @@ int main(void) {
         API_TEST(uploads_are_bounded_alone_and_together),
         API_TEST(large_bodies_go_through_the_disk),
         API_TEST(an_upload_never_sees_an_earlier_one),
+        API_TEST(a_body_of_doubtful_length_is_refused),
         API_TEST(limits_on_jobs_reach_the_worker),
         API_TEST(idle_and_slow_clients_are_dropped),
         API_TEST(idle_clients_make_way_when_connections_run_out),
