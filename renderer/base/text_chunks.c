@@ -44,12 +44,14 @@ static const uint8_t *guess_start(const ChunkJob *job, size_t chunk) {
     return text.at;
 }
 
-/* The chunk that is next to be merged needs no guess. */
+/* The chunk that is next to be merged needs no guess. Inside one long line none is made, as every
+ * slot would fill with the rest of that line. */
 static void prepare_chunk(ChunkJob *job, Slot *slot, bool is_next) {
     if (job->merged_up_to >= nominal_start(job, slot->chunk + 2))
         return;
     slot->stop = guess_start(job, slot->chunk + 1);
-    if (is_next)
+    const uint8_t *limit = nominal_start(job, slot->chunk + 1);
+    if (is_next || text_find_line_end(nominal_start(job, slot->chunk), limit) == limit)
         return;
     Text text = job->text;
     const uint8_t *guess = text.at = guess_start(job, slot->chunk);
