@@ -198,7 +198,7 @@ static bool job_settle(Context *context, Store *store, Claim *claim, const Blob 
     if (!stored || job_record_is_finished(stored)) {
         if (is_sound(context))
             link_tell(link, SUBJECT_JOB_ENDED, claim->id);
-        remove_object(context, link, claim->record, "body");
+        remove_object(context, link, stored, "body");
         queue_finish(context, &cluster->queue, claim->receipt);
     } else if (member_integer(stored, "tries") == claim->try_number &&
                queue_give_back(context, &cluster->queue, claim->receipt)) {

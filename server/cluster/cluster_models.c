@@ -15,6 +15,10 @@ static Name deleted_key(const json_t *record) {
     return name_of("%s.%s", member_string(record, "id"), object_name(record));
 }
 
+static Name use_key(const char *id, const json_t *scene) {
+    return name_of("uses.%s.%s", id, object_name(scene));
+}
+
 static bool stream_holds_object(Context *context, const Link *link, Stream stream, const char *key,
                                 const char *name) {
     json_t *record = entry_read(context, link, stream, key).value;
@@ -52,8 +56,7 @@ static bool check_quota(Context *context, Cluster *cluster, uint64_t more) {
 static void note_use(Context *context, const Link *link, const json_t *scene, const char *id) {
     json_t *note = json_pack("{s:s, s:s, s:I}", "scene", member_string(scene, "id"), "object",
                              object_name(scene), "time", (json_int_t)wall_clock_ms());
-    entry_write(context, link, STREAM_NOTES, name_of("uses.%s.%s", id, object_name(scene)).text,
-                note, ANY_ENTRY);
+    entry_write(context, link, STREAM_NOTES, use_key(id, scene).text, note, ANY_ENTRY);
     json_t *model = entry_read(context, link, STREAM_MODELS, id).value;
     if (!model || stream_holds_object(context, link, STREAM_DELETED, deleted_key(model).text,
                                       object_name(model)))
@@ -63,8 +66,13 @@ static void note_use(Context *context, const Link *link, const json_t *scene, co
 }
 
 static void drop_uses(Context *context, const Link *link, const json_t *scene) {
-    if (json_object_size(json_object_get(scene, "uses")))
-        stream_purge(context, link, STREAM_NOTES, name_of("uses.*.%s", object_name(scene)).text);
+    const char *id;
+    json_t *unused;
+    json_object_foreach (json_object_get(scene, "uses"), id, unused) {
+        Entry note = entry_read(context, link, STREAM_NOTES, use_key(id, scene).text);
+        stream_remove(context, link, STREAM_NOTES, note.sequence);
+        json_decref(note.value);
+    }
 }
 
 static void discard(Context *context, const Link *link, const json_t *record) {

@@ -115,6 +115,19 @@ static bool check_setting(Context *context, const char *name, natsStatus status)
            fail(context, ERROR_BAD_OPTION, "Cannot use %s: %s.", name, last_failure(status));
 }
 
+/* libnats reads the file at each connection, and would take a wrong one for a server's absence. */
+static bool set_credentials(Context *context, natsOptions *options, const char *path) {
+    Bytes text;
+    if (!settings_read_file(context, path, &text))
+        return false;
+    if (!memmem(text.data, text.size, "NKEY SEED", strlen("NKEY SEED")))
+        return fail(context, ERROR_BAD_OPTION,
+                    "nats_credentials must be a .creds file, with a JWT and a seed. A password "
+                    "goes in the URL.");
+    return check_setting(context, "nats_credentials",
+                         natsOptions_SetUserCredentialsFromFiles(options, path, NULL));
+}
+
 static bool set_security(Context *context, natsOptions *options, const Settings *settings) {
     if (!settings->nats_certificate != !settings->nats_key)
         return fail(context, ERROR_BAD_OPTION,
@@ -128,12 +141,8 @@ static bool set_security(Context *context, natsOptions *options, const Settings 
         check_setting(context, "nats_certificate with nats_key",
                       natsOptions_LoadCertificatesChain(options, settings->nats_certificate,
                                                         settings->nats_key));
-    Bytes unused; /* libnats reads the file at each connection, and not before */
-    if (settings->nats_credentials &&
-        settings_read_file(context, settings->nats_credentials, &unused))
-        check_setting(
-            context, "nats_credentials",
-            natsOptions_SetUserCredentialsFromFiles(options, settings->nats_credentials, NULL));
+    if (settings->nats_credentials)
+        set_credentials(context, options, settings->nats_credentials);
     return is_sound(context);
 }
 
@@ -216,6 +225,10 @@ static bool check_greeting(Context *context, natsStatus status) {
     case NATS_INVALID_ARG:
         return fail(context, ERROR_BAD_OPTION,
                     "nats is not a list of URLs like nats://USER:PASSWORD@HOST:4222.");
+    case NATS_PROTOCOL_ERROR: /* TLS 1.3 refuses a client only after the handshake */
+        return fail(context, ERROR_UNAVAILABLE,
+                    "The server broke off its greeting. Check that it is NATS, and whether it "
+                    "wants another nats_certificate.");
     default:
         return fail(context, ERROR_UNAVAILABLE, "Cannot connect to NATS: %s.",
                     natsStatus_GetText(status));

@@ -15,38 +15,11 @@ typedef struct {
     const char *owner;
     char name[JOB_ID_LENGTH + 1];
     double deadline;
-    uint64_t piece_count, last_sequence;
+    json_t *pieces;
 } Writer;
 
 static Name piece_key(const char *owner, const char *name, uint64_t index) {
     return name_of("%s.%s.%" PRIu64, owner, name, index);
-}
-
-static bool purge_pieces(Context *context, const Link *link, Stream stream, const char *owner,
-                         const char *name) {
-    return stream_purge(context, link, stream, name_of("%s.%s.*", owner, name).text);
-}
-
-static bool send_piece(Context *context, void *data, Bytes piece) {
-    Writer *writer = data;
-    if (steady_clock_ms() > writer->deadline)
-        return fail(context, ERROR_UNAVAILABLE, "NATS takes the bytes too slowly. Try again.");
-    Name key = piece_key(writer->owner, writer->name, writer->piece_count++);
-    return (writer->last_sequence =
-                stream_write(context, writer->link, writer->stream, key.text, piece, ANY_ENTRY));
-}
-
-json_t *object_write(Context *context, const Link *link, Stream stream, const char *owner,
-                     BlobRange bytes) {
-    if (!is_sound(context))
-        return NULL;
-    Writer writer = {link, stream, owner, .deadline = steady_clock_ms() + LONGEST_WRITE_MS};
-    unique_id(writer.name);
-    if (blob_read(context, bytes, send_piece, &writer))
-        return json_pack("{s:s, s:s, s:I, s:I}", "owner", owner, "name", writer.name, "size",
-                         (json_int_t)bytes.size, "sequence", (json_int_t)writer.last_sequence);
-    AT_BEST(purge_pieces(aside, link, stream, owner, writer.name));
-    return NULL;
 }
 
 /* From any replica, and as plain bytes. NULL if it has no such piece. */
@@ -74,33 +47,74 @@ static natsMsg *fetch_piece(Context *context, const Link *link, Stream stream, c
     jsErrCode code = 0;
     natsStatus status = js_GetLastMsg(&piece, session->jetstream, stream_name(stream).text,
                                       subject.text, NULL, &code);
-    if (code == JSNoMessageFoundErr)
-        context_fail(context, ERROR_NOT_FOUND, (Place){0},
-                     "The bytes of %.*s are no longer in the store. Send it again.",
-                     (int)strcspn(key, "."), key);
-    link_check(context, status, code);
+    if (code != JSNoMessageFoundErr)
+        link_check(context, status, code);
     return piece;
 }
 
 bool object_read(Context *context, const Link *link, Stream stream, const json_t *object,
                  int file) {
     const char *owner = member_string(object, "owner"), *name = member_string(object, "name");
-    uint64_t size = (uint64_t)member_integer(object, "size");
-    for (uint64_t index = 0, done = 0; is_sound(context) && done < size; index++) {
-        natsMsg *piece = fetch_piece(context, link, stream, piece_key(owner, name, index).text);
-        if (piece && write_piece(context, &file, message_bytes(piece)))
-            done += message_bytes(piece).size;
+    for (size_t i = 0; is_sound(context) && i < json_array_size(json_object_get(object, "pieces"));
+         i++) {
+        natsMsg *piece = fetch_piece(context, link, stream, piece_key(owner, name, i).text);
+        if (piece)
+            write_piece(context, &file, message_bytes(piece));
+        else
+            context_fail(context, ERROR_NOT_FOUND, (Place){0},
+                         "The bytes of %s are no longer in the store. Send it again.", owner);
         natsMsg_Destroy(piece);
     }
     return is_sound(context);
 }
 
-/* A purge visits the whole stream, so a lone piece goes by its number. */
+/* From the end, since the audit finds an object by its first piece. */
+static bool remove_pieces(Context *context, const Link *link, Stream stream, const json_t *pieces) {
+    for (size_t i = json_array_size(pieces); is_sound(context) && i-- > 0;)
+        stream_remove(context, link, stream,
+                      (uint64_t)json_integer_value(json_array_get(pieces, i)));
+    return is_sound(context);
+}
+
 bool object_remove(Context *context, const Link *link, Stream stream, const json_t *object) {
-    if (member_integer(object, "size") <= BLOB_PIECE_BYTES)
-        return stream_remove(context, link, stream, (uint64_t)member_integer(object, "sequence"));
-    return purge_pieces(context, link, stream, member_string(object, "owner"),
-                        member_string(object, "name"));
+    return remove_pieces(context, link, stream, json_object_get(object, "pieces"));
+}
+
+/* For an object of which only the start of `pieces` is known. */
+static void remove_orphan(Context *context, const Link *link, Stream stream, const char *owner,
+                          const char *name, json_t *pieces) {
+    for (natsMsg *piece;
+         (piece = fetch_piece(context, link, stream,
+                              piece_key(owner, name, json_array_size(pieces)).text));
+         natsMsg_Destroy(piece))
+        json_array_append_new(pieces, json_integer((json_int_t)natsMsg_GetSequence(piece)));
+    remove_pieces(context, link, stream, pieces);
+}
+
+static bool send_piece(Context *context, void *data, Bytes piece) {
+    Writer *writer = data;
+    if (steady_clock_ms() > writer->deadline)
+        return fail(context, ERROR_UNAVAILABLE, "NATS takes the bytes too slowly. Try again.");
+    Name key = piece_key(writer->owner, writer->name, json_array_size(writer->pieces));
+    uint64_t sequence =
+        stream_write(context, writer->link, writer->stream, key.text, piece, ANY_ENTRY);
+    return sequence &&
+           json_array_append_new(writer->pieces, json_integer((json_int_t)sequence)) == 0;
+}
+
+json_t *object_write(Context *context, const Link *link, Stream stream, const char *owner,
+                     BlobRange bytes) {
+    if (!is_sound(context))
+        return NULL;
+    Writer writer = {link, stream, owner, .deadline = steady_clock_ms() + LONGEST_WRITE_MS,
+                     .pieces = json_array()};
+    unique_id(writer.name);
+    if (blob_read(context, bytes, send_piece, &writer))
+        return json_pack("{s:s, s:s, s:o}", "owner", owner, "name", writer.name, "pieces",
+                         writer.pieces);
+    AT_BEST(remove_orphan(aside, link, stream, owner, writer.name, writer.pieces));
+    json_decref(writer.pieces);
+    return NULL;
 }
 
 bool record_holds(const json_t *record, const char *name) {
@@ -116,8 +130,10 @@ static bool audit_object(Context *context, const Link *link, Audit *audit, const
     int64_t due = strtoll(name_of("%.*s", TIME_DIGITS, name).text, NULL, 16) + AUDIT_AGE_MS;
     if (due > wall_clock_ms())
         return false;
+    json_t *pieces = json_array();
     if (!audit->is_held(context, link, owner, name))
-        purge_pieces(context, link, audit->stream, owner, name);
+        remove_orphan(context, link, audit->stream, owner, name, pieces);
+    json_decref(pieces);
     return is_sound(context);
 }
 

@@ -1,8 +1,9 @@
 /* Bytes of any size in a stream, as pieces with the keys OWNER.NAME.0, OWNER.NAME.1 and so on.
  *
- * A record holds an object as {owner, name, size, sequence}. The pieces are written before the
- * record that names them, and removed before that record is. So a crash can leave pieces without a
- * record, which the audit removes. Each write has a new name, so that writers never collide. */
+ * A record holds an object as {owner, name, pieces}, the last their sequence numbers. The pieces
+ * are written before the record that names them, and removed before that record is. So a crash can
+ * leave pieces without a record, which the audit removes. Each write has a new name, so that
+ * writers never collide. */
 #pragma once
 
 #include "server/cluster/streams.h"

@@ -184,17 +184,6 @@ bool stream_remove(Context *context, const Link *link, Stream stream, uint64_t s
            link_check(context, status, code);
 }
 
-bool stream_purge(Context *context, const Link *link, Stream stream, const char *pattern) {
-    const Session *session = link_session(context, link);
-    if (!session)
-        return false;
-    Name subject = stream_subject(stream, pattern);
-    jsErrCode code = 0;
-    natsStatus status = js_PurgeStream(session->jetstream, stream_name(stream).text,
-                                       &(jsOptions){.Stream.Purge.Subject = subject.text}, &code);
-    return link_check(context, status, code);
-}
-
 uint64_t entry_write(Context *context, const Link *link, Stream stream, const char *key,
                      const json_t *value, uint64_t expected) {
     char *text = json_to_text(value);

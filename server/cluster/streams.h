@@ -52,9 +52,9 @@ uint64_t stream_count_gaps(Context *context, const Link *link, Stream stream, ui
  * error the message may have been stored all the same. */
 uint64_t stream_write(Context *context, const Link *link, Stream stream, const char *key,
                       Bytes bytes, uint64_t expected);
-/* Both succeed if nothing is there. A `pattern` is a key that may have wildcards. */
+/* Succeeds if nothing is there. There is no purge by subject, since NATS 2.9 goes on counting what
+ * that removes against the server's limit. */
 bool stream_remove(Context *context, const Link *link, Stream stream, uint64_t sequence);
-bool stream_purge(Context *context, const Link *link, Stream stream, const char *pattern);
 
 typedef struct {
     uint64_t sequence; /* 0 if there is no such entry */
@@ -65,7 +65,7 @@ typedef struct {
 uint64_t entry_write(Context *context, const Link *link, Stream stream, const char *key,
                      const json_t *value, uint64_t expected);
 Entry entry_read(Context *context, const Link *link, Stream stream, const char *key);
-/* The first at or after a sequence number. */
+/* The first at or after a sequence number. A `pattern` is a key that may have wildcards. */
 Entry entry_from(Context *context, const Link *link, Stream stream, const char *pattern,
                  uint64_t sequence);
 /* The last before a sequence number. */

@@ -146,17 +146,9 @@ static void a_hung_worker_is_replaced(void **state) {
     assert_int_not_equal(successor, worker);
 }
 
-/* A script stands in for a worker: it says READY, waits for a job, and sends `reply`. */
 static TestDaemon *start_with_false_worker(Context *context, const char *flags, const char *reply) {
-    const char *script =
-        memory_format(context,
-                      "#!/bin/sh\nprintf '\\2\\0\\0\\0\\%o\\0\\0\\000%s' >&3\n"
-                      "head -c %zu <&3 >/dev/null\nprintf '%s' >&3\nexec cat <&3 >/dev/null\n",
-                      (unsigned)strlen(FRUSTUM_VERSION), FRUSTUM_VERSION,
-                      sizeof(FrameHeader) + sizeof(WorkerSetup) + 1, reply);
-    return daemon_start(
-        memory_format(context, "%s --worker-program %s", flags,
-                      write_scratch_file(context, "worker", bytes_of_string(script))));
+    return daemon_start(memory_format(context, "%s --worker-program %s", flags,
+                                      write_false_worker(context, reply)));
 }
 
 static void a_job_that_always_crashes_ends(void **state) {

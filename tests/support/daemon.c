@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "protocol/frame.h"
 #include "tests/support/http.h"
 #include "tests/support/nats.h"
 
@@ -55,6 +56,16 @@ const char *write_scratch_file(Context *context, const char *name, Bytes bytes) 
     assert_int_equal(write(file, bytes.data, bytes.size), bytes.size);
     close(file);
     return path;
+}
+
+const char *write_false_worker(Context *context, const char *reply) {
+    const char *script =
+        memory_format(context,
+                      "#!/bin/sh\nprintf '\\2\\0\\0\\0\\%o\\0\\0\\000%s' >&3\n"
+                      "head -c %zu <&3 >/dev/null\nprintf '%s' >&3\nexec cat <&3 >/dev/null\n",
+                      (unsigned)strlen(FRUSTUM_VERSION), FRUSTUM_VERSION,
+                      sizeof(FrameHeader) + sizeof(WorkerSetup) + 1, reply);
+    return write_scratch_file(context, "worker", bytes_of_string(script));
 }
 
 static void give_folders(TestDaemon *daemon) {
@@ -119,9 +130,13 @@ static void wait_until_ready(TestDaemon *daemon) {
     context_release(&context);
 }
 
-void daemon_launch(TestDaemon *daemon, const char *flags) {
+void daemon_launch_unready(TestDaemon *daemon, const char *flags) {
     spawn(daemon, flags);
     wait_until(has_logged_url(daemon));
+}
+
+void daemon_launch(TestDaemon *daemon, const char *flags) {
+    daemon_launch_unready(daemon, flags);
     wait_until_ready(daemon);
 }
 

@@ -32,7 +32,8 @@ bool store_is_embedded(void);
 
 /* One that has not started, with an empty data folder. */
 TestDaemon *daemon_new(void);
-/* Starts it on a free port, and waits until it is ready. Spaces divide the flags. */
+/* Starts it on a free port, and waits until it listens, or is ready. Spaces divide the flags. */
+void daemon_launch_unready(TestDaemon *daemon, const char *flags);
 void daemon_launch(TestDaemon *daemon, const char *flags);
 /* Both of those, for a daemon without a key. */
 TestDaemon *daemon_start(const char *flags);
@@ -54,6 +55,8 @@ pid_t daemon_freeze_worker(TestDaemon *daemon);
 const char *read_text_file(Context *context, const char *path);
 /* Writes a file that is removed when the program ends, and gives its path. */
 const char *write_scratch_file(Context *context, const char *name, Bytes bytes);
+/* A script that stands in for a worker: it says READY, waits for a job, and sends `reply`. */
+const char *write_false_worker(Context *context, const char *reply);
 
 /* Fails the test unless the condition comes true within half a minute. */
 #define wait_until(condition)                                                                      \

@@ -26,7 +26,7 @@ void nats_launch(TestNats *nats, const char *config) {
     FILE *file = fopen(config_path, "we");
     assert_non_null(file);
     fprintf(file,
-            "host: 127.0.0.1\nport: %d\nlog_file: \"%s\"\njetstream {store_dir: \"%s\"}\n%s\n",
+            "host: 127.0.0.1\nport: %d\nlog_file: \"%s\"\nstore_dir: \"%s\"\njetstream: true\n%s\n",
             nats->port ?: -1, log_path, nats->folder, config);
     fclose(file);
     unlink(log_path);

@@ -1,0 +1,126 @@
+/* Nodes and NATS servers that die. */
+#include "server/base/basics.h"
+#include "tests/cluster/nodes.h"
+
+#define RENDER "/v1/render?size=16"
+
+enum { TAKEOVER_MS = 15000 }; /* as docs/cluster.md promises */
+
+static void assert_needs_nats(Context *context, TestDaemon *node, const char *job,
+                              const char *model) {
+    wait_until(readiness(context, node) == 503);
+    assert_problem(http_get(context, node, "/v1/jobs/%s", job), 503, "unavailable", "NATS");
+    assert_status(http_get(context, node, "/v1/models"), 503);
+    assert_status(http_get(context, node, "/v1/models/%s/render.png", model), 503);
+    assert_status(http(context, node, .path = RENDER, .body = tetrahedron(context, 1),
+                       .headers = {"Prefer: respond-async"}),
+                  503);
+    assert_status(http_get(context, node, "/healthz"), 200);
+}
+
+static void no_accepted_job_is_lost(void **state) {
+    Context *context = *state;
+    Bytes model = tetrahedron(context, 1);
+    TestDaemon *slow = node_start(context, "");
+    Reply wanted = http_post(context, slow, RENDER, model);
+    const char *stored = store_model(context, slow, model), *jobs[12];
+    pid_t slow_worker = daemon_freeze_worker(slow);
+    const char *lengthy = jobs[0] = queue_job(context, slow, RENDER, model);
+    wait_until(is_busy(context, slow));
+
+    TestDaemon *doomed = node_start(context, "");
+    daemon_freeze_worker(doomed);
+    const char *orphan = jobs[1] = queue_job(context, doomed, RENDER, model);
+    wait_until(is_busy(context, doomed));
+    TestDaemon *heir = node_start(context, "");
+    pid_t heir_worker = daemon_freeze_worker(heir);
+    daemon_stop(doomed, SIGKILL);
+    double death = steady_clock_ms();
+    wait_until(usleep(100000) == 0 && is_busy(context, heir));
+    assert_in_range(steady_clock_ms() - death, 0, TAKEOVER_MS);
+    assert_int_equal(job_number(context, slow, orphan, "tries"), 2);
+    assert_int_equal(job_number(context, heir, lengthy, "tries"), 1); /* its node is alive */
+
+    for (size_t i = 2; i < COUNT_OF(jobs); i++)
+        jobs[i] = queue_job(context, i % 2 ? slow : heir, RENDER, model);
+    nats_kill(&nats);
+    assert_needs_nats(context, slow, orphan, stored);
+    assert_needs_nats(context, heir, orphan, stored);
+    kill(heir_worker, SIGCONT); /* its answer has nowhere to go */
+    assert_same_body(wanted, http_post(context, heir, RENDER, model));
+
+    nats_launch(&nats, "");
+    kill(slow_worker, SIGCONT);
+    wait_until(readiness(context, slow) == 200 && readiness(context, heir) == 200);
+    for (size_t i = 0; i < COUNT_OF(jobs); i++)
+        assert_same_body(wanted, job_result(context, i % 2 ? heir : slow, jobs[i]));
+    assert_same_body(wanted, http_get(context, heir, "/v1/models/%s/render.png?size=16", stored));
+}
+
+static void a_job_that_kills_every_worker_fails(void **state) {
+    Context *context = *state;
+    TestDaemon *gateway = node_start(context, "--workers 0");
+    const char *id = queue_job(context, gateway, RENDER, tetrahedron(context, 1));
+    const char *flags = memory_format(context, "--job-tries 4 --worker-program %s",
+                                      write_false_worker(context, "not a frame"));
+    node_start(context, flags);
+    node_start(context, flags);
+    assert_problem(job_result(context, gateway, id), 500, "worker_crashed", "");
+    assert_true(job_is(context, gateway, id, "failed"));
+    assert_int_equal(job_number(context, gateway, id, "tries"), 4);
+    wait_until(http_metric(context, gateway, "frustum_job_bytes") == 0);
+}
+
+static void a_node_outlives_nats_and_its_data(void **state) {
+    Context *context = *state;
+    TestDaemon *node = node_start(context, "");
+    const char *lost = store_model(context, node, tetrahedron(context, 1));
+    nats_kill(&nats);
+    int port = nats.port;
+    give_nats_folder(context, &nats);
+    nats.port = port;
+    nats_launch(&nats, "");
+    wait_until(http_get(context, node, "/v1/models/%s", lost).status == 404);
+    wait_until(readiness(context, node) == 200);
+    assert_status(
+        job_result(context, node, queue_job(context, node, RENDER, tetrahedron(context, 1))), 200);
+}
+
+static void a_node_may_start_before_nats(void **state) {
+    Context *context = *state;
+    nats_launch(&nats, "");
+    nats_kill(&nats);
+    TestDaemon *node = daemon_new();
+    daemon_launch_unready(node, memory_format(context, "--nats %s", nats.url));
+    assert_status(http_post(context, node, RENDER, tetrahedron(context, 1)), 200);
+    assert_problem(http_get(context, node, "/readyz"), 503, "unavailable", "NATS");
+    nats_launch(&nats, "");
+    wait_until(readiness(context, node) == 200);
+    store_model(context, node, tetrahedron(context, 1));
+}
+
+/* libnats gives up on a server that has refused it twice. */
+static void a_node_outlasts_a_wrong_password(void **state) {
+    Context *context = *state;
+    nats_launch(&nats, "");
+    TestDaemon *node = node_start(context, "");
+    nats_kill(&nats);
+    nats_launch(&nats, "authorization {user: other, password: other}");
+    wait_until(strstr(read_text_file(context, node->log_path), "refuses our credentials"));
+    nats_kill(&nats);
+    nats_launch(&nats, "");
+    wait_until(readiness(context, node) == 200);
+    assert_status(
+        job_result(context, node, queue_job(context, node, RENDER, tetrahedron(context, 1))), 200);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CLUSTER_TEST(no_accepted_job_is_lost),
+        CLUSTER_TEST(a_job_that_kills_every_worker_fails),
+        CLUSTER_TEST(a_node_outlives_nats_and_its_data),
+        CLUSTER_TEST(a_node_may_start_before_nats),
+        CLUSTER_TEST(a_node_outlasts_a_wrong_password),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
