@@ -138,7 +138,9 @@ static bool apply_file(Context *context, const char *path, Settings *settings) {
     if (!document) {
         /* The parser goes on to quote the file, which may hold a key. */
         const char *quote = strstr(error.text, " near ");
-        return fail(context, ERROR_BAD_OPTION, "%s is not valid JSON at line %d, column %d: %.*s.",
+        return fail(context, ERROR_BAD_OPTION,
+                    "%s is not valid JSON at line %d, column %d: %.*s. JSON allows no comments, "
+                    "and no comma before } or ].",
                     path, error.line, error.column, quote ? (int)(quote - error.text) : INT_MAX,
                     error.text);
     }

@@ -14,7 +14,7 @@
 
 enum {
     HOUSEKEEPING_MS = 1000,
-    IDLE_BUFFER_MS = 5000,
+    IDLE_BUFFER_MS = 10000,
     DRAIN_CHECK_MS = 10,
     LAST_ANSWERS_MS = 5000, /* how long downloads may go on after the last job */
 };

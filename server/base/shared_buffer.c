@@ -80,6 +80,7 @@ bool shared_buffer_resize(SharedBuffers *buffers, SharedBuffer *buffer, size_t s
         return false;
     buffers->bytes = buffers->bytes - buffer->size + size;
     buffer->size = size;
+    buffer->paged_size = MIN(buffer->paged_size, size);
     return true;
 }
 
@@ -93,6 +94,17 @@ SharedBuffer *shared_buffer_take(SharedBuffers *buffers, size_t size) {
         return NULL;
     }
     return buffer;
+}
+
+/* A copy through the mapping is three times as fast into pages that are there, and half as fast
+ * into new ones. */
+bool shared_buffer_write(SharedBuffer *buffer, size_t offset, Bytes bytes) {
+    if (offset + bytes.size <= buffer->paged_size) {
+        memcpy(buffer->data + offset, bytes.data, bytes.size);
+        return true;
+    }
+    buffer->paged_size = offset + bytes.size;
+    return pwrite(buffer->file, bytes.data, bytes.size, (off_t)offset) == (ssize_t)bytes.size;
 }
 
 void shared_buffer_give_back(SharedBuffers *buffers, SharedBuffer *buffer) {

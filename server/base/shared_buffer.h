@@ -13,6 +13,7 @@ typedef struct SharedBuffer {
     int file;
     uint8_t *data;
     size_t size;
+    size_t paged_size; /* how much of it has pages */
     double idle_since;
 } SharedBuffer;
 
@@ -30,4 +31,6 @@ void shared_buffers_trim(SharedBuffers *buffers, double idle_ms);
 /* NULL if there is no room for one. */
 SharedBuffer *shared_buffer_take(SharedBuffers *buffers, size_t size);
 bool shared_buffer_resize(SharedBuffers *buffers, SharedBuffer *buffer, size_t size);
+/* From the front, and within its size. False leaves the cause in errno. */
+bool shared_buffer_write(SharedBuffer *buffer, size_t offset, Bytes bytes);
 void shared_buffer_give_back(SharedBuffers *buffers, SharedBuffer *buffer);

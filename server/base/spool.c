@@ -60,7 +60,12 @@ SpoolStatus spool_write(Spool *spool, Bytes *bytes) {
         spool->allocated = MIN(spool->capacity, MAX(2 * spool->allocated, spool->filled + size));
         spool->window = must_have(realloc(spool->window, spool->allocated));
     }
-    if (size)
+    if (spool->buffer &&
+        !shared_buffer_write(spool->buffer, spool->filled, (Bytes){bytes->data, size})) {
+        fail_with_errno(spool->context, "hold the upload");
+        return SPOOL_FAILED;
+    }
+    if (!spool->buffer && size)
         memcpy(spool->window + spool->filled, bytes->data, size);
     spool->filled += size;
     spool->size += size;

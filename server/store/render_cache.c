@@ -25,6 +25,7 @@ static const char SCHEMA[] =
 
 struct RenderCache {
     Database *database;
+    Database *reader; /* so that a miss does not wait while an answer is written */
     const char *data_dir;
     uint64_t byte_limit;
 };
@@ -47,10 +48,13 @@ RenderCache *render_cache_open(Context *context, const char *data_dir, uint64_t 
         unlink(path);
         database = database_open(context, path, CACHE_VERSION, SCHEMA);
     }
-    if (!database)
+    Database *reader = database ? database_open(context, path, CACHE_VERSION, SCHEMA) : NULL;
+    if (!reader) {
+        database_close(database);
         return NULL;
+    }
     RenderCache *cache = ALLOCATE(RenderCache);
-    *cache = (RenderCache){database, data_dir, byte_limit};
+    *cache = (RenderCache){database, reader, data_dir, byte_limit};
     database_begin(context, database, SURVIVES_CRASH);
     make_room(cache, 0);
     database_end(database);
@@ -59,8 +63,10 @@ RenderCache *render_cache_open(Context *context, const char *data_dir, uint64_t 
 }
 
 void render_cache_close(RenderCache *cache) {
-    if (cache)
-        database_close(cache->database);
+    if (!cache)
+        return;
+    database_close(cache->reader);
+    database_close(cache->database);
     free(cache);
 }
 
@@ -74,22 +80,29 @@ static Blob *copy_body(Context *context, const RenderCache *cache, Bytes body) {
     return blob_of_memory(memcpy(must_have(malloc(body.size)), body.data, body.size), body.size);
 }
 
+static void note_use(Context *context, RenderCache *cache, const char *key) {
+    database_begin(context, cache->database, SURVIVES_CRASH);
+    database_query(cache->database, "UPDATE entries SET used = ? WHERE key = ?", "it",
+                   wall_clock_ms(), key);
+    database_end(cache->database);
+}
+
 Answer render_cache_find(RenderCache *cache, const char *key) {
     Context context;
     context_init(&context);
-    database_begin(&context, cache->database, SURVIVES_CRASH);
+    database_begin(&context, cache->reader, SURVIVES_CRASH);
     sqlite3_stmt *row = database_query(
-        cache->database,
-        "SELECT report, body FROM entries JOIN answers USING (number) WHERE key = ?", "t", key);
+        cache->reader, "SELECT report, body FROM entries JOIN answers USING (number) WHERE key = ?",
+        "t", key);
     Answer answer = {row_json(row), NULL};
     if (answer.report) {
-        const void *body = sqlite3_column_blob(row, 1);
-        size_t size = (size_t)sqlite3_column_bytes(row, 1);
-        answer.body = copy_body(&context, cache, (Bytes){body, size});
-        database_query(cache->database, "UPDATE entries SET used = ? WHERE key = ?", "it",
-                       wall_clock_ms(), key);
+        Bytes body = {.data = sqlite3_column_blob(row, 1)};
+        body.size = (size_t)sqlite3_column_bytes(row, 1);
+        answer.body = copy_body(&context, cache, body);
     }
-    database_end(cache->database);
+    database_end(cache->reader);
+    if (answer.report)
+        note_use(&context, cache, key);
     context_release(&context);
     return answer;
 }
