@@ -13,7 +13,7 @@ static const Mesh *mesh_with(Context *context, const char *material) {
                       "'meshes': [{'primitives': [{'material': 0, 'attributes': {'POSITION': 0, "
                       "'TEXCOORD_0': 1, 'TEXCOORD_3': 2}}]}],"
                       "'images': [" IMAGE ", {'uri': 'lost.png'}], 'samplers': [{'wrapS': 33071, "
-                                          "'wrapT': 33648, 'magFilter': 9728}],"
+                      "'wrapT': 33648, 'magFilter': 9728}],"
                       "'textures': [{'source': 0}, {'source': 0, 'sampler': 0}, {'source': 1}, "
                       "{'source': 1, 'extensions': {'EXT_texture_webp': {'source': 0}}}],"
                       "'materials': [{%s}]",

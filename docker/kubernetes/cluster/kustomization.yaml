@@ -20,7 +20,7 @@ patches:
                     valueFrom:
                       secretKeyRef: {name: frustum, key: nats-url}
             volumes:
-              - {name: data, persistentVolumeClaim: null, emptyDir: {}}
+              - {name: data, persistentVolumeClaim: null, emptyDir: {sizeLimit: 16Gi}}
   - patch: |
       $patch: delete
       apiVersion: v1
