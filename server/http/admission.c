@@ -159,14 +159,23 @@ bool admit_work(Request *request) {
     return request->is_asynchronous || runner_has_room(&request->context, &service->runner);
 }
 
-/* A proxy and we must not be able to disagree about where a body ends (RFC 9112, 6.1). */
+static enum MHD_Result count_framings(void *count, enum MHD_ValueKind kind, const char *name,
+                                      const char *value) {
+    (void)kind, (void)value;
+    *(int *)count += strcasecmp(name, MHD_HTTP_HEADER_CONTENT_LENGTH) == 0 ||
+                     strcasecmp(name, MHD_HTTP_HEADER_TRANSFER_ENCODING) == 0;
+    return MHD_YES;
+}
+
+/* A proxy and we must not be able to disagree about where a body ends (RFC 9112, 6.1 and 6.3). */
 bool admit_framing(Request *request) {
     const char *coding = request_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING);
-    return !coding ||
-           (strcasecmp(coding, "chunked") == 0 &&
-            !request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH)) ||
+    int count = 0;
+    MHD_get_connection_values(request->link, MHD_HEADER_KIND, count_framings, &count);
+    return (count <= 1 && (!coding || strcasecmp(coding, "chunked") == 0)) ||
            fail(&request->context, ERROR_BAD_REQUEST,
-                "Send either Content-Length or Transfer-Encoding: chunked, with no other coding.");
+                "Send either one Content-Length or Transfer-Encoding: chunked, with no other "
+                "coding.");
 }
 
 bool admit(Request *request, uint64_t declared_size) {

@@ -30,6 +30,12 @@ static void choose_id(Request *request) {
         unique_id(request->id);
 }
 
+/* A target may be a whole URL (RFC 9112, 3.2.2). */
+static const char *without_host(const char *target) {
+    const char *mark = *target == '/' ? NULL : strstr(target, "://");
+    return mark ? mark + strlen("://") + strcspn(mark + strlen("://"), "/") : target;
+}
+
 Request *request_new(Service *service, struct MHD_Connection *link, const char *method,
                      const char *path, const char *target) {
     Request *request = ALLOCATE(Request);
@@ -38,8 +44,8 @@ Request *request_new(Service *service, struct MHD_Connection *link, const char *
     request->service = service;
     request->link = link;
     request->method = method;
-    request->path = path;
-    request->target = target;
+    request->path = without_host(path);
+    request->target = without_host(target);
     request->started_at = steady_clock_ms();
     choose_id(request);
     return request;
@@ -139,7 +145,7 @@ enum MHD_Result request_take_headers(Request *request) {
     /* An answer at this point closes the connection, and is what `Expect` waits for. */
     bool is_worth_reading = is_framed && !request_header(request, MHD_HTTP_HEADER_EXPECT) &&
                             (size == UNKNOWN_SIZE || size <= MAX_DISCARDED_BYTES);
-    if (size == 0 || is_worth_reading)
+    if (is_worth_reading || (is_framed && size == 0))
         return MHD_YES;
     respond_with_error(request, &request->context.error);
     return send_response(request);

@@ -162,11 +162,10 @@ static void run_job(Worker *worker, const json_t *job, int file) {
     Outcome outcome = {0};
     json_t *done = json_object();
     if (input_read_options(&context, json_object_get(job, "options"), &task.options) &&
-        open_input(&context, worker, &task, job, file)) {
-        if (json_is_true(json_object_get(job, "list_parts")))
-            json_object_set_new(done, "contents", input_describe(&task, worker->upload));
+        open_input(&context, worker, &task, job, file) &&
+        (!json_is_true(json_object_get(job, "list_parts")) ||
+         input_describe(&context, &task, worker->upload, done)))
         task_run(&context, &task, &(Sink){send_data}, &outcome);
-    }
     json_object_set_new(done, "report", make_report(&context, &outcome));
     json_object_set_new(done, "retire", json_boolean(assimp_was_used()));
     send_done(done);

@@ -8,6 +8,9 @@
 /* Up to here, one call that maps every page is cheaper than a fault for every few. */
 enum { MAX_PREMAPPED_BYTES = 512 << 20 };
 
+/* The list goes into the model's record, which must fit in a frame and in a NATS message. */
+enum { MAX_CONTENTS_BYTES = 768 << 10 };
+
 bool input_map(Context *context, int file, Bytes *body) {
     off_t size = lseek(file, 0, SEEK_END);
     if (size <= 0) {
@@ -74,7 +77,7 @@ static void describe_part(json_t *parts, const char *role, File file, Bytes body
                                            "offset", offset, "size", (json_int_t)file.bytes.size));
 }
 
-json_t *input_describe(const Task *task, Bytes body) {
+bool input_describe(Context *context, const Task *task, Bytes body, json_t *done) {
     json_t *parts = json_array(), *options = json_array();
     describe_part(parts, "model", task->main_file, body);
     describe_part(parts, "scene", task->scene, body);
@@ -84,5 +87,13 @@ json_t *input_describe(const Task *task, Bytes body) {
         OptionText text = task->form_options.items[i];
         json_array_append_new(options, json_pack("[s, s?]", text.name, text.value));
     }
-    return json_pack("{s:o, s:o}", "parts", parts, "options", options);
+    json_t *contents = json_pack("{s:o, s:o}", "parts", parts, "options", options);
+    if (json_dumpb(contents, NULL, 0, JSON_COMPACT) <= MAX_CONTENTS_BYTES)
+        return json_object_set_new(done, "contents", contents) == 0 ||
+               fail(context, ERROR_OUT_OF_MEMORY, "The worker is out of memory.");
+    json_decref(contents);
+    return fail(context, ERROR_TOO_COMPLEX,
+                "The list of the files and their names is longer than %d KiB. Shorten the names, "
+                "or store the files as one ZIP.",
+                MAX_CONTENTS_BYTES >> 10);
 }

@@ -13,5 +13,5 @@ bool input_read_options(Context *context, const json_t *pairs, OptionTexts *text
 /* The task points into `input` and `body`. */
 bool input_fill_task(Context *context, Task *task, const json_t *input, Bytes body);
 
-/* A new {parts, options}, for a task that was filled from `body`. */
-json_t *input_describe(const Task *task, Bytes body);
+/* Adds `contents` to a FRAME_DONE, for a task that was filled from `body`. */
+bool input_describe(Context *context, const Task *task, Bytes body, json_t *done);

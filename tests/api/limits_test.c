@@ -114,12 +114,11 @@ static void an_upload_never_sees_an_earlier_one(void **state) {
 static void a_body_of_doubtful_length_is_refused(void **state) {
     Context *context = *state;
     TestDaemon *daemon = daemon_start("");
-    const char *framings[] = {"chunked\r\nContent-Length: 5", "gzip"};
+    const char *framings[] = {"Transfer-Encoding: chunked\r\nContent-Length: 5",
+                              "Transfer-Encoding: gzip", "Content-Length: 0\r\nContent-Length: 5"};
     for (size_t i = 0; i < COUNT_OF(framings); i++) {
         const char *request = memory_format(
-            context,
-            "POST /v1/inspect HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: %s\r\n\r\n",
-            framings[i]);
+            context, "POST /v1/inspect HTTP/1.1\r\nHost: localhost\r\n%s\r\n\r\n", framings[i]);
         assert_problem(raw_finish(context, raw_send(daemon, bytes_of_string(request))), 400,
                        "bad_request", "Transfer-Encoding");
     }

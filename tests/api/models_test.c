@@ -68,6 +68,24 @@ static void what_fails_its_check_is_not_stored(void **state) {
                    "not stored");
 }
 
+static void an_endless_list_of_files_is_refused(void **state) {
+    Context *context = *state;
+    MemorySink form = memory_sink();
+    for (int i = 0; i <= 4000; i++) {
+        const char *part = i == 4000
+                               ? "--b--\r\n"
+                               : memory_format(context,
+                                               "--b\r\nContent-Disposition: form-data; "
+                                               "name=\"file\"; filename=\"%0200d\"\r\n\r\nx\r\n",
+                                               i);
+        assert_true(sink_write(context, &form.sink, part, strlen(part)));
+    }
+    assert_problem(http(context, shared_daemon(), .path = "/v1/models",
+                        .body = memory_sink_bytes(&form),
+                        .headers = {"Content-Type: multipart/form-data; boundary=b"}),
+                   422, "too_complex", "one ZIP");
+}
+
 static void views_match_posts_and_carry_a_tag(void **state) {
     Context *context = *state;
     TestDaemon *daemon = shared_daemon();
@@ -233,6 +251,7 @@ int main(void) {
         API_TEST(a_file_is_stored_under_its_digest),
         API_TEST(several_files_are_stored_under_their_manifest),
         API_TEST(what_fails_its_check_is_not_stored),
+        API_TEST(an_endless_list_of_files_is_refused),
         API_TEST(views_match_posts_and_carry_a_tag),
         API_TEST(scenes_name_stored_models_and_hold_them),
         API_TEST(lists_come_in_pages_newest_first),

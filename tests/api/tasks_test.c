@@ -138,6 +138,9 @@ static void metrics_and_the_log_count_requests(void **state) {
     assert_near(
         http_metric(context, daemon, "frustum_job_stage_seconds_bucket{stage=\"draw\",le=\"60\"}"),
         1, 0);
+    assert_status(raw_finish(context, raw_request(context, daemon, "GET http://localhost/healthz",
+                                                  (Bytes){0})),
+                  200);
     assert_int_equal(daemon_stop(daemon, SIGINT), 0);
 
     int renders = 0, odd_paths = 0;
