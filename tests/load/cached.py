@@ -1,4 +1,5 @@
 """A cached thumbnail under wrk, beside nginx with the same file."""
+
 import re
 import socket
 import subprocess
@@ -16,8 +17,9 @@ http { access_log access.log; sendfile on; tcp_nopush on; keepalive_requests 100
 
 
 def requests_per_second(port, path):
-    output = subprocess.check_output(["wrk", "-t1", "-c32", "-d4s", f"http://127.0.0.1:{port}{path}"],
-                                     text=True)
+    output = subprocess.check_output(
+        ["wrk", "-t1", "-c32", "-d4s", f"http://127.0.0.1:{port}{path}"], text=True
+    )
     assert "Non-2xx" not in output and "Socket errors" not in output, output
     return float(re.search(r"Requests/sec:\s*(\S+)", output)[1])
 

@@ -1,4 +1,5 @@
 """A daemon on loopback, models to send it, and what the kernel says about it."""
+
 import http.client
 import json
 import math
@@ -23,11 +24,16 @@ def wait_until(condition, what, seconds=60):
 
 def ripples(side):
     """A binary STL of 2 * side * side triangles."""
+
     def point(x, y):
         return x, y, side / 10 * math.sin(9 * x / side) * math.cos(7 * y / side)
 
-    records = [struct.pack("<12x9f2x", *point(x + 1, y), *point(x, y + 1), *point(x + far, y + far))
-               for x in range(side) for y in range(side) for far in (0, 1)]
+    records = [
+        struct.pack("<12x9f2x", *point(x + 1, y), *point(x, y + 1), *point(x + far, y + far))
+        for x in range(side)
+        for y in range(side)
+        for far in (0, 1)
+    ]
     return struct.pack("<80xI", len(records)) + b"".join(records)
 
 
@@ -85,8 +91,16 @@ class Daemon:
         log_path = Path(self.scratch.name) / "log"
         with log_path.open("w") as log:
             self.process = subprocess.Popen(
-                [PROGRAM, "--listen", f"127.0.0.1:{self.port}", "--data-dir", self.data_dir,
-                 *self.flags], stderr=log)
+                [
+                    PROGRAM,
+                    "--listen",
+                    f"127.0.0.1:{self.port}",
+                    "--data-dir",
+                    self.data_dir,
+                    *self.flags,
+                ],
+                stderr=log,
+            )
         wait_until(lambda: "\n" in log_path.read_text(), "the daemon listens")
         self.port = int(json.loads(log_path.read_text().splitlines()[0])["url"].rsplit(":", 1)[1])
         wait_until(lambda: self.client().call("GET", "/readyz")[0] == 200, "the daemon is ready")

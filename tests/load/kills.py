@@ -1,4 +1,5 @@
 """Kills the daemon or a worker at random moments, under load, and looks for what was accepted."""
+
 import hashlib
 import http.client
 import itertools
@@ -48,8 +49,10 @@ def kills():
     model, labels, chance = ripples(40), itertools.count(), random.Random(1)
     jobs, models, doomed, stop = [], [], set(), threading.Event()
     with Daemon("--workers", 2) as daemon:
-        clients = [threading.Thread(target=submit, args=(daemon, model, labels, jobs, models, stop))
-                   for _ in range(3)]
+        clients = [
+            threading.Thread(target=submit, args=(daemon, model, labels, jobs, models, stop))
+            for _ in range(3)
+        ]
         for thread in clients:
             thread.start()
         try:
@@ -64,7 +67,9 @@ def kills():
         picture = client.call("POST", RENDER, model)
         assert picture[0] == 200 and jobs and models
         for job in jobs:
-            assert client.call("GET", f"/v1/jobs/{job}/result?wait=60") == picture, f"lost job {job}"
+            assert client.call("GET", f"/v1/jobs/{job}/result?wait=60") == picture, (
+                f"lost job {job}"
+            )
         for digest in models:
             client.json("GET", f"/v1/models/{digest}")
             stored = (daemon.data_dir / "models" / digest).read_bytes()

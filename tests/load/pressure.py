@@ -1,4 +1,5 @@
 """The daemon under too many requests, a huge upload, and clients that never finish."""
+
 import collections
 import socket
 import struct
@@ -24,6 +25,7 @@ def watch_health(daemon, is_over):
 
 def post_at_pace(port, path, model, per_second, seconds, senders):
     """Counts the statuses. A sender that has been kept waiting catches up."""
+
     def send(index):
         client, statuses, start = Client(port), [], time.monotonic()
         while (elapsed := time.monotonic() - start) < seconds:
@@ -40,12 +42,16 @@ def overload():
     with Daemon("--queue-limit", 8) as daemon, ProcessPoolExecutor(1) as pool:
         slots = len(daemon.workers())
         capacity = post_at_pace(daemon.port, path, model, 1e6, 2, slots)[200] / 2
-        load = pool.submit(post_at_pace, daemon.port, path, model, 12 * capacity, seconds, 16 * slots)
+        load = pool.submit(
+            post_at_pace, daemon.port, path, model, 12 * capacity, seconds, 16 * slots
+        )
         slowest, memory = watch_health(daemon, load.done)
         statuses = load.result()
-    early, late = max(memory[:len(memory) // 2]), max(memory[len(memory) // 2:])
-    report = (f"{statuses.total() / seconds / capacity:.1f} times capacity: {dict(statuses)}; "
-              f"/healthz p99 {slowest:.1f} ms; memory {early:.0f} then {late:.0f} MB")
+    early, late = max(memory[: len(memory) // 2]), max(memory[len(memory) // 2 :])
+    report = (
+        f"{statuses.total() / seconds / capacity:.1f} times capacity: {dict(statuses)}; "
+        f"/healthz p99 {slowest:.1f} ms; memory {early:.0f} then {late:.0f} MB"
+    )
     assert statuses.total() >= 10 * capacity * seconds and set(statuses) == {200, 429}, report
     assert slowest < HEALTH_LIMIT_MS and late < early + 8, report
     return report
@@ -55,7 +61,9 @@ def post_gigabyte(port, is_chunked):
     records, repeats = ripples(100)[84:], 1000
     head = struct.pack("<80xI", len(records) // 50 * repeats)
     headers = {} if is_chunked else {"Content-Length": len(head) + len(records) * repeats}
-    return Client(port).call("POST", "/v1/render?size=64", iter([head] + [records] * repeats), headers)
+    return Client(port).call(
+        "POST", "/v1/render?size=64", iter([head] + [records] * repeats), headers
+    )
 
 
 def huge_upload():
@@ -65,17 +73,22 @@ def huge_upload():
             upload = pool.submit(post_gigabyte, daemon.port, is_chunked)
             slowest, _ = watch_health(daemon, upload.done)
             peak = memory_mb(daemon.process.pid, "VmHWM")
-        reports.append(f"1 GB {'chunked' if is_chunked else 'sized'}: /healthz p99 {slowest:.1f} ms, "
-                       f"peak {peak:.0f} MB")
+        reports.append(
+            f"1 GB {'chunked' if is_chunked else 'sized'}: /healthz p99 {slowest:.1f} ms, "
+            f"peak {peak:.0f} MB"
+        )
         assert upload.result()[0] == 200, upload.result()
         assert slowest < HEALTH_LIMIT_MS and peak < 64, reports[-1]
     return "; ".join(reports)
 
 
 def slow_clients():
-    openings = [b"", b"GET /healthz HTTP/1.1\r\nX-Slow: ",
-                b"POST /v1/render HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2000000000\r\n\r\n",
-                b"POST /v1/render HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100000000\r\n\r\n"]
+    openings = [
+        b"",
+        b"GET /healthz HTTP/1.1\r\nX-Slow: ",
+        b"POST /v1/render HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2000000000\r\n\r\n",
+        b"POST /v1/render HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100000000\r\n\r\n",
+    ]
     model, times = ripples(30), []
     with Daemon() as daemon:
         sockets = [socket.create_connection(("127.0.0.1", daemon.port)) for _ in range(1000)]
@@ -92,4 +105,6 @@ def slow_clients():
         memory = memory_mb(daemon.process.pid)
         for one in sockets:
             one.close()
-    return f"beside 1000 slow clients a render takes {percentile(times, 0.5):.0f} ms; {memory:.0f} MB"
+    return (
+        f"beside 1000 slow clients a render takes {percentile(times, 0.5):.0f} ms; {memory:.0f} MB"
+    )

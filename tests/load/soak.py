@@ -1,4 +1,5 @@
 """100,000 mixed requests, good and bad, after which nothing may have grown."""
+
 import os
 import random
 import socket
@@ -9,8 +10,12 @@ from harness import ASYNC, Daemon, memory_mb, relabel, ripples
 
 REQUESTS, WARM_UP, CLIENTS = 100_000, 20_000, 4
 MODEL = ripples(6)
-FORM = (b'--b\r\nContent-Disposition: form-data; name="model"; filename="a.stl"\r\n\r\n' + MODEL
-        + b"\r\n--b--\r\n", {"Content-Type": "multipart/form-data; boundary=b"})
+FORM = (
+    b'--b\r\nContent-Disposition: form-data; name="model"; filename="a.stl"\r\n\r\n'
+    + MODEL
+    + b"\r\n--b--\r\n",
+    {"Content-Type": "multipart/form-data; boundary=b"},
+)
 
 
 def expect(status, reply):
@@ -19,8 +24,11 @@ def expect(status, reply):
 
 def hang_up(port, length):
     with socket.create_connection(("127.0.0.1", port)) as client:
-        client.sendall(b"POST /v1/inspect HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
-                       % len(MODEL) + MODEL[:length])
+        client.sendall(
+            b"POST /v1/inspect HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+            % len(MODEL)
+            + MODEL[:length]
+        )
 
 
 def act(client, port, stored, chance):
@@ -39,19 +47,22 @@ def act(client, port, stored, chance):
     if roll < 0.1:
         hang_up(port, chance.choice([100, len(MODEL)]))
         return 1
-    status, *call = chance.choice([
-        (200, "POST", "/v1/render?size=24", MODEL),
-        (200, "POST", "/v1/inspect", *FORM),
-        (200, "POST", "/v1/vertices?count=9", f'{{"objects": [{{"model": "{stored}"}}]}}'),
-        (200, "GET", f"/v1/models/{stored}/{view}"),
-        (200, "GET", "/metrics"),
-        (200, "GET", "/v1/jobs?limit=5"),
-        (422, "POST", "/v1/render", MODEL[:-7]),
-        (415, "POST", "/v1/render", b"\1\2\3"),
-        (400, "POST", "/v1/render?siez=1", MODEL),
-        (400, "POST", "/v1/render", '{"objects": 1}'),
-        (404, "GET", f"/v1/models/{'0' * 64}/{view}"),
-        (403, "GET", "/v1/jobs", None, {"Origin": "null"})])
+    status, *call = chance.choice(
+        [
+            (200, "POST", "/v1/render?size=24", MODEL),
+            (200, "POST", "/v1/inspect", *FORM),
+            (200, "POST", "/v1/vertices?count=9", f'{{"objects": [{{"model": "{stored}"}}]}}'),
+            (200, "GET", f"/v1/models/{stored}/{view}"),
+            (200, "GET", "/metrics"),
+            (200, "GET", "/v1/jobs?limit=5"),
+            (422, "POST", "/v1/render", MODEL[:-7]),
+            (415, "POST", "/v1/render", b"\1\2\3"),
+            (400, "POST", "/v1/render?siez=1", MODEL),
+            (400, "POST", "/v1/render", '{"objects": 1}'),
+            (404, "GET", f"/v1/models/{'0' * 64}/{view}"),
+            (403, "GET", "/v1/jobs", None, {"Origin": "null"}),
+        ]
+    )
     expect(status, client.call(*call))
     return 1
 
@@ -69,9 +80,12 @@ def send(daemon, stored, count, seed):
 def measure(daemon):
     time.sleep(12)  # jobs expire, and idle buffers and the workers' spare heap are given back
     pids = [daemon.process.pid, *daemon.workers()]
-    return {"daemon MB": memory_mb(pids[0]), "workers MB": sum(map(memory_mb, pids[1:])),
-            "descriptors": sum(len(os.listdir(f"/proc/{pid}/fd")) for pid in pids),
-            "disk MB": sum(path.stat().st_size for path in daemon.data_dir.rglob("*")) / 1e6}
+    return {
+        "daemon MB": memory_mb(pids[0]),
+        "workers MB": sum(map(memory_mb, pids[1:])),
+        "descriptors": sum(len(os.listdir(f"/proc/{pid}/fd")) for pid in pids),
+        "disk MB": sum(path.stat().st_size for path in daemon.data_dir.rglob("*")) / 1e6,
+    }
 
 
 def soak():
