@@ -243,10 +243,7 @@ bool cluster_jobs_sweep(Context *context, Cluster *cluster, double deadline) {
 }
 
 bool job_holds_object(Context *context, const Link *link, const char *id, const char *name) {
-    json_t *record = read_job(context, link, id).value;
-    bool is_held = record_holds(record, name);
-    json_decref(record);
-    return is_held;
+    return stream_holds_object(context, link, STREAM_JOBS, id, name);
 }
 
 json_t *job_of_listing(Context *context, const Link *link, Entry listing) {

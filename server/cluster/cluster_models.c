@@ -19,14 +19,6 @@ static Name use_key(const char *id, const json_t *scene) {
     return name_of("uses.%s.%s", id, object_name(scene));
 }
 
-static bool stream_holds_object(Context *context, const Link *link, Stream stream, const char *key,
-                                const char *name) {
-    json_t *record = entry_read(context, link, stream, key).value;
-    bool is_held = record_holds(record, name);
-    json_decref(record);
-    return is_held;
-}
-
 /* In the order in which a record moves. */
 bool model_holds_object(Context *context, const Link *link, const char *id, const char *name) {
     return stream_holds_object(context, link, STREAM_MODELS, id, name) ||

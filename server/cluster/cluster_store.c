@@ -93,7 +93,8 @@ static bool set_up(Context *context, Cluster *cluster) {
         cluster->next_to_expire = 0;
         streams_set_up(context, cluster->link, cluster->settings->nats_replicas);
     }
-    return cluster->is_set_up = is_sound(context);
+    cluster->is_set_up = is_sound(context);
+    return is_sound(context);
 }
 
 /* Logs each trouble once, and not each second. */

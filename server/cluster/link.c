@@ -64,7 +64,8 @@ bool link_check(Context *context, natsStatus status, jsErrCode code) {
 
 static void on_lost(natsConnection *connection, void *data) {
     Link *link = data;
-    if (atomic_exchange(&link->is_up, false) && !natsConnection_IsClosed(connection))
+    link->is_up = false;
+    if (!natsConnection_IsClosed(connection))
         log_event("error", "nats_lost", NULL);
 }
 
@@ -156,7 +157,7 @@ static void set_behaviour(Link *link) {
     natsOptions_SetMaxPingsOut(options, MAX_UNANSWERED_PINGS);
     natsOptions_SetMaxReconnect(options, -1);
     natsOptions_SetReconnectWait(options, RECONNECT_MS);
-    /* A call that was reported as failed must not be sent long afterwards. */
+    /* Calls fail while NATS is away, and do not pile up. 0 would mean the default, 8 MB. */
     natsOptions_SetReconnectBufSize(options, 1);
     natsOptions_SetFailRequestsOnDisconnect(options, true);
     natsOptions_SetDisconnectedCB(options, on_lost, link);
@@ -240,8 +241,10 @@ static bool prepare_session(Context *context, Link *link, OpenSession *open) {
     if (natsConnection_GetMaxPayload(connection) < BLOB_PIECE_BYTES + HEADER_ROOM)
         return fail(context, ERROR_BAD_OPTION,
                     "The max_payload of NATS is too small. Leave it at 1MB, or raise it.");
-    natsStatus status = natsConnection_JetStream(&open->session.jetstream, connection,
-                                                 &(jsOptions){.Wait = LINK_PATIENCE_MS});
+    jsOptions options;
+    jsOptions_Init(&options);
+    options.Wait = LINK_PATIENCE_MS;
+    natsStatus status = natsConnection_JetStream(&open->session.jetstream, connection, &options);
     for (size_t i = 0; status == NATS_OK && i < link->hearer_count; i++) {
         Hearer *hearer = &link->hearers[i];
         const Topic *topic = hearer->topic;
@@ -256,7 +259,10 @@ static bool prepare_session(Context *context, Link *link, OpenSession *open) {
 
 bool link_connect(Context *context, Link *link) {
     OpenSession *earlier = link->current;
-    if (earlier && !natsConnection_IsClosed(earlier->session.connection))
+    natsConnStatus status =
+        earlier ? natsConnection_Status(earlier->session.connection) : NATS_CONN_STATUS_CLOSED;
+    link->is_up = status == NATS_CONN_STATUS_CONNECTED; /* a callback may have come late */
+    if (status != NATS_CONN_STATUS_CLOSED)
         return link_is_up(context, link);
     OpenSession *open = ALLOCATE(OpenSession);
     if (!check_greeting(context,

@@ -22,12 +22,19 @@ static Name piece_key(const char *owner, const char *name, uint64_t index) {
     return name_of("%s.%s.%" PRIu64, owner, name, index);
 }
 
-/* From any replica, and as plain bytes. NULL if it has no such piece. */
-static natsMsg *fetch_directly(Context *context, const Link *link, Stream stream,
-                               jsDirectGetMsgOptions wanted) {
+/* From any replica, and as plain bytes: the piece with this key or, given a sequence number, the
+ * first from there on that fits it. NULL if that replica has none. */
+static natsMsg *fetch_directly(Context *context, const Link *link, Stream stream, const char *key,
+                               uint64_t from) {
     const Session *session = link_session(context, link);
     if (!session)
         return NULL;
+    Name subject = stream_subject(stream, key);
+    jsDirectGetMsgOptions wanted;
+    jsDirectGetMsgOptions_Init(&wanted);
+    wanted.Sequence = from;
+    wanted.NextBySubject = from ? subject.text : NULL;
+    wanted.LastBySubject = from ? NULL : subject.text;
     natsMsg *piece = NULL;
     natsStatus status =
         js_DirectGetMsg(&piece, session->jetstream, stream_name(stream).text, NULL, &wanted);
@@ -38,15 +45,13 @@ static natsMsg *fetch_directly(Context *context, const Link *link, Stream stream
 
 /* A replica may lag, so only the leader, whose answers are slower, can say that a piece is gone. */
 static natsMsg *fetch_piece(Context *context, const Link *link, Stream stream, const char *key) {
-    Name subject = stream_subject(stream, key);
-    natsMsg *piece = fetch_directly(context, link, stream,
-                                    (jsDirectGetMsgOptions){.LastBySubject = subject.text});
+    natsMsg *piece = fetch_directly(context, link, stream, key, 0);
     const Session *session = piece ? NULL : link_session(context, link);
     if (!session)
         return piece;
     jsErrCode code = 0;
     natsStatus status = js_GetLastMsg(&piece, session->jetstream, stream_name(stream).text,
-                                      subject.text, NULL, &code);
+                                      stream_subject(stream, key).text, NULL, &code);
     if (code != JSNoMessageFoundErr)
         link_check(context, status, code);
     return piece;
@@ -122,6 +127,14 @@ bool record_holds(const json_t *record, const char *name) {
                     member_is(json_object_get(record, "result"), "name", name));
 }
 
+bool stream_holds_object(Context *context, const Link *link, Stream stream, const char *key,
+                         const char *name) {
+    json_t *record = entry_read(context, link, stream, key).value;
+    bool is_held = record_holds(record, name);
+    json_decref(record);
+    return is_held;
+}
+
 /* False if the object is too young to judge. */
 static bool audit_object(Context *context, const Link *link, Audit *audit, const char *subject) {
     char owner[MODEL_ID_LENGTH + 1], name[JOB_ID_LENGTH + 1];
@@ -140,12 +153,9 @@ static bool audit_object(Context *context, const Link *link, Audit *audit, const
 /* Moves the shared place past one object, unless another daemon is quicker. */
 static bool audit_next(Context *context, const Link *link, Audit *audit) {
     Name key = name_of("audit.%s", stream_label(audit->stream));
-    Name first_pieces = stream_subject(audit->stream, "*.*.0");
     Entry place = entry_read(context, link, STREAM_NOTES, key.text);
-    natsMsg *piece = fetch_directly(
-        context, link, audit->stream,
-        (jsDirectGetMsgOptions){.Sequence = (uint64_t)MAX(member_integer(place.value, "next"), 1),
-                                .NextBySubject = first_pieces.text});
+    natsMsg *piece = fetch_directly(context, link, audit->stream, "*.*.0",
+                                    (uint64_t)MAX(member_integer(place.value, "next"), 1));
     bool has_moved = piece && audit_object(context, link, audit, natsMsg_GetSubject(piece));
     if (has_moved) {
         json_t *next = json_pack("{s:I}", "next", (json_int_t)natsMsg_GetSequence(piece) + 1);

@@ -20,6 +20,9 @@ bool object_remove(Context *context, const Link *link, Stream stream, const json
 
 /* Whether the record's `body` or `result` is the object of this name. */
 bool record_holds(const json_t *record, const char *name);
+/* The same for the record that a stream has under a key. */
+bool stream_holds_object(Context *context, const Link *link, Stream stream, const char *key,
+                         const char *name);
 
 /* Checks each object once, an hour after it was written. All daemons share the place reached. */
 typedef struct {

@@ -124,11 +124,13 @@ static jsStreamInfo *describe(Context *context, const Link *link, Stream stream,
     const Session *session = link_session(context, link);
     if (!session)
         return NULL;
+    jsOptions options;
+    jsOptions_Init(&options);
+    options.Stream.Info.DeletedDetails = with_gaps;
     jsStreamInfo *info = NULL;
     jsErrCode code = 0;
     natsStatus status =
-        js_GetStreamInfo(&info, session->jetstream, stream_name(stream).text,
-                         &(jsOptions){.Stream.Info.DeletedDetails = with_gaps}, &code);
+        js_GetStreamInfo(&info, session->jetstream, stream_name(stream).text, &options, &code);
     link_check(context, status, code);
     return info;
 }
@@ -159,8 +161,10 @@ uint64_t stream_write(Context *context, const Link *link, Stream stream, const c
     const Session *session = link_session(context, link);
     if (!session)
         return 0;
-    jsPubOptions options = {.ExpectLastSubjectSeq = expected == ANY_ENTRY ? 0 : expected,
-                            .ExpectNoMessage = expected == NO_ENTRY};
+    jsPubOptions options;
+    jsPubOptions_Init(&options);
+    options.ExpectLastSubjectSeq = expected == ANY_ENTRY ? 0 : expected;
+    options.ExpectNoMessage = expected == NO_ENTRY;
     jsPubAck *receipt = NULL;
     jsErrCode code = 0;
     natsStatus status = js_Publish(&receipt, session->jetstream, stream_subject(stream, key).text,

@@ -86,7 +86,7 @@ static void a_node_outlives_nats_and_its_data(void **state) {
         job_result(context, node, queue_job(context, node, RENDER, tetrahedron(context, 1))), 200);
 }
 
-static void a_node_may_start_before_nats(void **state) {
+static void a_node_starts_and_stops_without_nats(void **state) {
     Context *context = *state;
     nats_launch(&nats, "");
     nats_kill(&nats);
@@ -97,6 +97,8 @@ static void a_node_may_start_before_nats(void **state) {
     nats_launch(&nats, "");
     wait_until(readiness(context, node) == 200);
     store_model(context, node, tetrahedron(context, 1));
+    nats_kill(&nats);
+    assert_int_equal(daemon_stop(node, SIGTERM), 0);
 }
 
 /* libnats gives up on a server that has refused it twice. */
@@ -119,7 +121,7 @@ int main(void) {
         CLUSTER_TEST(no_accepted_job_is_lost),
         CLUSTER_TEST(a_job_that_kills_every_worker_fails),
         CLUSTER_TEST(a_node_outlives_nats_and_its_data),
-        CLUSTER_TEST(a_node_may_start_before_nats),
+        CLUSTER_TEST(a_node_starts_and_stops_without_nats),
         CLUSTER_TEST(a_node_outlasts_a_wrong_password),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,7 +19,9 @@ static void assert_refused(Context *context, const char *flags, const char *word
 
 static void a_password_is_used_and_never_logged(void **state) {
     Context *context = *state;
-    nats_launch(&nats, "authorization {user: frustum, password: s3cret}");
+    nats_launch(&nats, "authorization {users: [{user: frustum, password: s3cret, permissions: {"
+                       "publish: ['frustum.>', '$JS.API.>', '$JS.ACK.>'], "
+                       "subscribe: ['frustum.news.>', '_INBOX.>']}}]}");
     assert_serves(context,
                   memory_format(context, "--nats nats://frustum:s3cret@127.0.0.1:%d", nats.port));
     assert_refused(context,

@@ -1,5 +1,7 @@
 #!/bin/bash
-# Starts NATS servers and nodes on loopback. Source it after tests/support/testing.sh.
+# Adds NATS servers and nodes on loopback to what every test script has.
+source tests/support/testing.sh
+export nats_url nats_pid node_url node_pid
 PATH=$PATH:/usr/sbin
 
 # wait_for COMMAND...: for up to half a minute.
