@@ -26,7 +26,7 @@ typedef struct {
     uv_signal_t signals[COUNT_OF(STOP_SIGNALS)];
     uv_timer_t timer;
     StoreEvents events;
-    JobListener listener;
+    StoreListener listener;
     double last_busy;
     int lock;
     RenderCache *render_cache;
@@ -102,7 +102,7 @@ static void on_stop_signal(uv_signal_t *handle, int number) {
     uv_timer_start(&daemon->timer, stop_when_drained, 0, DRAIN_CHECK_MS);
 }
 
-static void on_store_event(void *data, JobEvent event, const char *id) {
+static void on_store_event(void *data, StoreEvent event, const char *id) {
     Service *service = data;
     if (event == JOB_WAS_QUEUED) {
         backlog_look_for_jobs(service->backlog);
@@ -124,7 +124,7 @@ static void prepare_loop(Daemon *daemon, const Settings *settings) {
     shared_buffers_init(&resources->spools.buffers, &resources->loop, settings->upload_memory);
     job_waits_init(&service->waits, resources);
     daemon->listener = store_events_open(&daemon->events, &resources->loop,
-                                         (JobListener){on_store_event, service});
+                                         (StoreListener){on_store_event, service});
     service->runner = (Runner){.resources = resources, .waits = &service->waits};
     uv_timer_init(&resources->loop, &daemon->timer);
     daemon->timer.data = daemon;
@@ -145,7 +145,7 @@ static bool start(Context *context, Daemon *daemon) {
         !access_init(context, &service->access, settings, address_is_loopback(&address)) ||
         (daemon->lock = data_dir_lock(context, settings->data_dir)) < 0)
         return false;
-    JobListener listener = daemon->listener;
+    StoreListener listener = daemon->listener;
     resources->store =
         (settings->nats ? cluster_store_open : local_store_open)(context, settings, listener);
     if (!resources->store || !(daemon->render_cache = render_cache_open(context, settings->data_dir,

@@ -16,7 +16,7 @@
 typedef struct {
     Store store;
     const Settings *settings;
-    JobListener listener;
+    StoreListener listener;
     Link *link;
     Queue queue;
     Copies copies;

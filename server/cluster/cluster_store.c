@@ -133,7 +133,7 @@ static void close_store(Store *store) {
     free(cluster);
 }
 
-Store *cluster_store_open(Context *context, const Settings *settings, JobListener listener) {
+Store *cluster_store_open(Context *context, const Settings *settings, StoreListener listener) {
     Cluster *cluster = ALLOCATE(Cluster);
     *cluster = (Cluster){.store = {.is_shared = true,
                                    .is_reachable = is_reachable,

@@ -5,4 +5,4 @@
 
 /* The caller holds the data folder's lock. It opens even while NATS is away, and connects in a
  * later sweep. NULL is an error. */
-Store *cluster_store_open(Context *context, const Settings *settings, JobListener listener);
+Store *cluster_store_open(Context *context, const Settings *settings, StoreListener listener);

@@ -16,7 +16,7 @@ enum { SHELF_RUNNING = 3, SHELF_FINISHED = 4, SHELF_MODELS = 5, SHELF_DELETED_MO
 typedef struct {
     Store store;
     const Settings *settings;
-    JobListener listener;
+    StoreListener listener;
     Database *index;
     /* Held from before a model's file is placed or removed until its row agrees. */
     pthread_mutex_t model_files;

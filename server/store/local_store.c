@@ -107,7 +107,7 @@ static bool index_is_in_place(Context *context, const char *data_dir, const Path
                               data_dir);
 }
 
-Store *local_store_open(Context *context, const Settings *settings, JobListener listener) {
+Store *local_store_open(Context *context, const Settings *settings, StoreListener listener) {
     LocalStore *local = ALLOCATE(LocalStore);
     *local = (LocalStore){.store = {.is_reachable = is_reachable,
                                     .list = list,

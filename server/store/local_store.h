@@ -4,4 +4,4 @@
 #include "server/store/store.h"
 
 /* The caller holds the folder's lock. NULL is an error. */
-Store *local_store_open(Context *context, const Settings *settings, JobListener listener);
+Store *local_store_open(Context *context, const Settings *settings, StoreListener listener);

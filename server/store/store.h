@@ -19,14 +19,14 @@ typedef struct {
     char receipt[256]; /* the store's own */
 } Claim;
 
-typedef enum { JOB_WAS_QUEUED, JOB_HAS_ENDED, MODEL_WAS_DELETED } JobEvent;
+typedef enum { JOB_WAS_QUEUED, JOB_HAS_ENDED, MODEL_WAS_DELETED } StoreEvent;
 
 /* Hears of changes, wherever in a cluster they were made, on any thread. Only a shared store tells
  * of deleted models, and its events may be lost. */
 typedef struct {
-    void (*notify)(void *data, JobEvent event, const char *id);
+    void (*notify)(void *data, StoreEvent event, const char *id);
     void *data;
-} JobListener;
+} StoreListener;
 
 typedef struct Store Store;
 

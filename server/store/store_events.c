@@ -1,6 +1,6 @@
 #include "server/store/store_events.h"
 
-static void post(void *data, JobEvent event, const char *id) {
+static void post(void *data, StoreEvent event, const char *id) {
     StoreEvents *events = data;
     pthread_mutex_lock(&events->lock);
     if (events->pending) {
@@ -24,18 +24,18 @@ static void deliver(uv_async_t *wake) {
     for (size_t i = 0; i < json_array_size(pending); i++) {
         const json_t *pair = json_array_get(pending, i);
         events->on_loop.notify(events->on_loop.data,
-                               (JobEvent)json_integer_value(json_array_get(pair, 0)),
+                               (StoreEvent)json_integer_value(json_array_get(pair, 0)),
                                json_string_value(json_array_get(pair, 1)));
     }
     json_decref(pending);
 }
 
-JobListener store_events_open(StoreEvents *events, uv_loop_t *loop, JobListener on_loop) {
+StoreListener store_events_open(StoreEvents *events, uv_loop_t *loop, StoreListener on_loop) {
     *events = (StoreEvents){
         .on_loop = on_loop, .lock = PTHREAD_MUTEX_INITIALIZER, .pending = json_array()};
     uv_async_init(loop, &events->wake, deliver);
     events->wake.data = events;
-    return (JobListener){post, events};
+    return (StoreListener){post, events};
 }
 
 void store_events_close(StoreEvents *events) {

@@ -5,12 +5,12 @@
 
 typedef struct {
     uv_async_t wake;
-    JobListener on_loop;
+    StoreListener on_loop;
     pthread_mutex_t lock;
     json_t *pending; /* [event, id] pairs; NULL once closed */
 } StoreEvents;
 
 /* The result is for the store, and `events` must outlive that. */
-JobListener store_events_open(StoreEvents *events, uv_loop_t *loop, JobListener on_loop);
+StoreListener store_events_open(StoreEvents *events, uv_loop_t *loop, StoreListener on_loop);
 /* Later events are dropped. */
 void store_events_close(StoreEvents *events);
