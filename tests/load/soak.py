@@ -1,10 +1,10 @@
 """100,000 mixed requests, good and bad, after which nothing may have grown."""
 
-import os
 import random
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from harness import ASYNC, Daemon, memory_mb, relabel, ripples
 
@@ -83,7 +83,7 @@ def measure(daemon):
     return {
         "daemon MB": memory_mb(pids[0]),
         "workers MB": sum(map(memory_mb, pids[1:])),
-        "descriptors": sum(len(os.listdir(f"/proc/{pid}/fd")) for pid in pids),
+        "descriptors": sum(len(list(Path(f"/proc/{pid}/fd").iterdir())) for pid in pids),
         "disk MB": sum(path.stat().st_size for path in daemon.data_dir.rglob("*")) / 1e6,
     }
 
