@@ -14,12 +14,16 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
-JOBS ?= 1
+JOBS ?= $(shell nproc)
 SANITIZE_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
-ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += --jobs=$(JOBS)
+endif
+# These goals take turns with each other. The makes that they start are still parallel.
+ifneq ($(filter clean deps build-deps run test test-container lint coverage bench deb,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
 endif
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -39,6 +43,7 @@ TEST_DEBIAN_PACKAGES := libcmocka-dev libcurl4-openssl-dev curl file openssl unz
 LINT_DEBIAN_PACKAGES :=
 BENCH_DEBIAN_PACKAGES :=
 TEST_HELPERS := # files that the test programs need, made in each build
+BENCH_HELPERS := # files that the benchmark needs
 TEST_SUITES := # goals that `make test` runs once, after the plain build
 LINTERS := # goals that `make lint` runs
 
@@ -128,7 +133,7 @@ coverage:
 
 bench:
 	$(call ensure_packages,$(DEBIAN_PACKAGES) $(BENCH_DEBIAN_PACKAGES))
-	@$(MAKE) --silent all
+	@$(MAKE) --silent all $(BENCH_HELPERS)
 	FRUSTUM_TEST_BUILD=$(BUILD) tests/bench/run $(BENCH_FLAGS)
 
 clean:

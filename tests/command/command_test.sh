@@ -84,6 +84,12 @@ test_mistakes_get_a_cause_and_a_status() {
     expect 1 '"a?[2J"' frustum inspect $'a\e[2J'
 }
 
+test_help_lists_what_a_command_takes() {
+    [[ $(frustum render --help) == *--output-dir*--crease-angle*'Default: 30.'*--views* ]]
+    [[ $(frustum vertices -h) == *--convention* && $(frustum sign -h) != *--azimuth* ]]
+    [[ $(frustum --version) == 'frustum '[0-9]* ]]
+}
+
 test_no_file_is_lost() {
     colored_model . paint.mtl && paint paint.mtl '1 0 0'
     echo junk >bad.stl && echo precious >out.png
