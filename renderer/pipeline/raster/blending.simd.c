@@ -33,37 +33,39 @@ void PER_ISA(overlay_add)(const Shader *shader, const Fragments *fragments, cons
     }
 }
 
-/* Takes the nearest film off each sample of a block that light still reaches. Of equally near ones
- * the latest comes first. Films with nothing left drop out of the list. False if none was left. */
+/* Finds the nearest film at each sample of a block that light still reaches, having rubbed out what
+ * the last call found. Of equally near ones the latest comes first. Films with nothing left drop
+ * out of the list. False if none was left. */
 static bool peel(Overlay *overlay, uint32_t block, uint32_t values[BLOCK_SAMPLES]) {
-    Film *films = overlay->films.items;
-    Floats *nearest = (Floats *)overlay->layer_depths[block];
-    Ints winners[BLOCK_VECTORS];
-    for (int i = 0; i < BLOCK_VECTORS; i++) {
-        Ints is_open = ((const Floats *)overlay->blocks[block].clearness)[i] > OPAQUE_ENOUGH;
-        nearest[i] = lanes_select(is_open, floats_of(NO_DEPTH), floats_of(INFINITY));
-        winners[i] = ints_of(0);
+    OverlayBlock *state = &overlay->blocks[block];
+    Floats nearest[BLOCK_VECTORS];
+    Ints winners[BLOCK_VECTORS] = {0}, found[BLOCK_VECTORS] = {0}, is_open[BLOCK_VECTORS];
+    UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
+        is_open[i] = ((const Floats *)state->clearness)[i] > OPAQUE_ENOUGH;
+        nearest[i] = floats_of(NO_DEPTH);
     }
     for (uint32_t *link = &overlay->last_film[block]; *link;) {
-        Film *film = &films[*link - 1];
+        int32_t number = (int32_t)*link;
+        Film *film = &overlay->films.items[number - 1];
         unsigned left = 0;
         UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
-            Floats depth = ((const Floats *)film->depth)[i];
-            left |= mask_bits((depth > NO_DEPTH) & (nearest[i] < INFINITY));
-            winners[i] = ints_select(depth > nearest[i], ints_of((int32_t)*link), winners[i]);
-            nearest[i] = lanes_max(depth, nearest[i]);
+            Floats *depth = (Floats *)film->depth + i;
+            *depth = lanes_select(is_open[i] & (((Ints *)state->peeled)[i] != number), *depth,
+                                  floats_of(NO_DEPTH));
+            left |= mask_bits(*depth > NO_DEPTH);
+            Ints is_nearer = *depth > nearest[i];
+            winners[i] = ints_select(is_nearer, ints_of(number), winners[i]);
+            found[i] = ints_select(is_nearer, ints_of((int32_t)film->value), found[i]);
+            nearest[i] = lanes_max(*depth, nearest[i]);
         }
         if (left)
             link = &film->next;
         else
             *link = film->next;
     }
-    for (int sample = 0; sample < BLOCK_SAMPLES; sample++) {
-        int32_t winner = winners[sample / LANES][sample % LANES];
-        values[sample] = winner ? films[winner - 1].value : 0;
-        if (winner)
-            films[winner - 1].depth[sample] = NO_DEPTH;
-    }
+    memcpy(state->peeled, winners, sizeof winners);
+    memcpy(overlay->layer_depths[block], nearest, sizeof nearest);
+    memcpy(values, found, sizeof found);
     return overlay->last_film[block] != 0;
 }
 

@@ -112,37 +112,60 @@ void PER_ISA(shader_start)(Shader *shader, const TileView *view,
     shader->opened = 0;
     shader->latest = shader->open;
     shader->latest->first_value = shader->latest->value_count = 0;
+    shader->latest->count = 0;
+}
+
+#define QUAD_0(q) (q), (q), (q), (q)
+#define QUAD_1(q) QUAD_0((q) + 1)
+#define QUAD_2(q) QUAD_0((q) + 2)
+#define QUAD_3(q) QUAD_0((q) + 3)
+
+/* For each sample of the block's vector `part`, those of its pixel that have the same value. */
+KERNEL_INLINE Ints samples_alike(const uint32_t values[BLOCK_SAMPLES], int part, int samples) {
+    Ints own = ((const Ints *)values)[part], sample = part * LANES + LANE_INDICES, alike = {0};
+    if (samples == 1)
+        return 1 << sample;
+    if (samples == 4)
+        return (((own == __builtin_shufflevector(own, own, FOR_QUADS(QUAD_0))) & 1) |
+                ((own == __builtin_shufflevector(own, own, FOR_QUADS(QUAD_1))) & 2) |
+                ((own == __builtin_shufflevector(own, own, FOR_QUADS(QUAD_2))) & 4) |
+                ((own == __builtin_shufflevector(own, own, FOR_QUADS(QUAD_3))) & 8))
+               << (sample & -4);
+    UNROLLED for (int i = 0; i < BLOCK_SAMPLES; i++) {
+        alike |= (own == (int32_t)values[i]) & 1 << i;
+    }
+    return alike;
 }
 
 void PER_ISA(shader_add_block)(Shader *shader, uint32_t block,
                                const uint32_t values[BLOCK_SAMPLES]) {
-    Ints vectors[BLOCK_VECTORS];
-    unsigned waiting = 0;
+    /* A fragment is found at the first of its samples. */
+    uint32_t alike[BLOCK_SAMPLES];
+    unsigned firsts = 0;
     UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
-        vectors[i] = ((const Ints *)values)[i];
-        waiting |= mask_bits(vectors[i] > 0) << i * LANES;
+        Ints bits = ((Ints *)alike)[i] = samples_alike(values, i, shader->view->frame->samples);
+        Ints earlier = (1 << (i * LANES + LANE_INDICES)) - 1;
+        firsts |= mask_bits((((const Ints *)values)[i] > 0) & ((bits & earlier) == 0)) << i * LANES;
     }
-    int samples = shader->view->frame->samples;
-    while (waiting) {
-        int first = __builtin_ctz(waiting);
-        uint32_t value = values[first];
-        unsigned alike = 0;
-        UNROLLED for (int i = 0; i < BLOCK_VECTORS; i++) {
-            alike |= mask_bits(vectors[i] == (int32_t)value) << i * LANES;
+    Fragments *fragments = shader->latest;
+    int count = fragments->count;
+    while (firsts) {
+        int first = next_lane(&firsts);
+        if (!holds(fragments, values[first])) {
+            fragments->count = count;
+            fragments = shader->latest = find_group(shader, values[first]);
+            count = fragments->count;
         }
-        alike &= ((1U << samples) - 1) << (first & -samples);
-        waiting &= ~alike;
-
-        if (!holds(shader->latest, value))
-            shader->latest = find_group(shader, value);
-        Fragments *fragments = shader->latest;
-        int lane = fragments->count++;
-        fragments->values[lane] = value;
-        fragments->blocks[lane] = block;
-        fragments->samples[lane] = alike;
-        if (lane + 1 == LANES)
+        fragments->values[count] = values[first];
+        fragments->blocks[count] = block;
+        fragments->samples[count++] = alike[first];
+        if (count == LANES) {
+            fragments->count = count;
             shade_group(shader, fragments);
+            count = 0;
+        }
     }
+    fragments->count = count;
 }
 
 void PER_ISA(shader_flush)(Shader *shader) {

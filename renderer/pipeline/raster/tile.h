@@ -68,7 +68,8 @@ typedef struct {
 typedef struct {
     float color[3][BLOCK_SAMPLES];
     float clearness[BLOCK_SAMPLES];
-    uint32_t solid[BLOCK_SAMPLES]; /* the flags of the nearest layer that is nearly opaque, or 0 */
+    uint32_t peeled[BLOCK_SAMPLES]; /* the film of the latest layer, from 1 */
+    uint32_t solid[BLOCK_SAMPLES];  /* the flags of the nearest layer that is nearly opaque, or 0 */
     float
         veil[BLOCK_SAMPLES]; /* the alpha of all in front of that layer, or of the opaque surface */
     float alpha[BLOCK_SAMPLES]; /* with the opaque surface, once all is summed */
