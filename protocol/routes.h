@@ -1,7 +1,7 @@
 /* The routes of the HTTP API. One table gives the routing, the metrics' labels and OpenAPI. */
 #pragma once
 
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 
 typedef enum {
     ROUTE_UNKNOWN,

@@ -1,7 +1,7 @@
 /* The JSON answers about a model. Both end with the context's warnings. */
 #pragma once
 
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 
 /* Streams the vertices in each coordinate space. */
 bool dump_write(Context *context, const Model *model, const Camera *camera, const DrawOptions *draw,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/dump/json_text.h"
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 
 /* Both conventions begin alike, under their own names. The spaces after these are divided by w. */
 enum {

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "protocol/color.h"
+#include "protocol/options/color.h"
 #include "protocol/suggest.h"
 #include "renderer/base/memory.h"
 

@@ -9,7 +9,7 @@
  * job is a gateway's synchronous one, and is not listed. */
 #pragma once
 
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 #include "server/base/answer.h"
 
 /* The order in which jobs run. A store holds synchronous jobs only for a gateway. */

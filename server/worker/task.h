@@ -2,7 +2,7 @@
  * both come through here, which is why they give the same bytes. */
 #pragma once
 
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 #include "protocol/scene/scene.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 #include "tests/support/testing.h"
 
 /* Splits a query at & and =, and decodes nothing. */

@@ -1,7 +1,7 @@
 /* What holds across formats: detection, finding files, and one result however a mesh is written. */
 #include <endian.h>
 
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 #include "renderer/scene/measure.h"
 #include "tests/support/drawing.h"
 #include "tests/support/gltf_files.h"

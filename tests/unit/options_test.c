@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "protocol/color.h"
-#include "protocol/options_value.h"
+#include "protocol/options/color.h"
+#include "protocol/options/value.h"
 #include "protocol/suggest.h"
 #include "tests/support/option_texts.h"
 

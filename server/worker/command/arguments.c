@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "protocol/options_value.h"
+#include "protocol/options/value.h"
 #include "protocol/suggest.h"
 #include "renderer/base/number.h"
 

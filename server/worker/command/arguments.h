@@ -1,7 +1,7 @@
 /* The command line of `frustum`: its own flags, and every option of the API as a flag. */
 #pragma once
 
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 
 enum { EXIT_USAGE = 2 };
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "protocol/options_value.h"
+#include "protocol/options/value.h"
 
 enum { INDENT = 6, LINE_WIDTH = 80 };
 

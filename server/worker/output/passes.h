@@ -1,7 +1,7 @@
 /* How each pass of a picture is stored in a file. */
 #pragma once
 
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 #include "renderer/image/encode.h"
 
 /* A depth PNG's value v stands for near + (far - near) * v / 65535, and 0 for no surface. */

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "protocol/color.h"
+#include "protocol/options/color.h"
 #include "server/worker/output/views_zip.h"
 #include "server/worker/stopwatch.h"
 

@@ -1,4 +1,4 @@
-#include "protocol/color.h"
+#include "protocol/options/color.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "protocol/options_value.h"
+#include "protocol/options/value.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "protocol/color.h"
+#include "protocol/options/color.h"
 
 /* In a query, `+` arrives as a space: before a number or an axis, in an exponent, and between the
  * members of a set. */

@@ -1,7 +1,7 @@
 /* One option's value, between its field in Options and what users write. */
 #pragma once
 
-#include "protocol/options_table.h"
+#include "protocol/options/table.h"
 
 /* Both are false, and report nothing, for a value that the option does not take. A text is
  * borrowed; it is NULL for a bare flag. */

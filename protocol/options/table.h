@@ -1,7 +1,7 @@
 /* The table behind options.h, for the code that reads and describes options. */
 #pragma once
 
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 
 typedef enum {
     OPTION_BOOLEAN,   /* bool */

@@ -1,10 +1,10 @@
-#include "protocol/options.h"
+#include "protocol/options/options.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "protocol/options_value.h"
+#include "protocol/options/value.h"
 #include "protocol/suggest.h"
 
 /* What one source says about one option. */

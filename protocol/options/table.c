@@ -1,4 +1,4 @@
-#include "protocol/options_table.h"
+#include "protocol/options/table.h"
 
 #include <limits.h>
 

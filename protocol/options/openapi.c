@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "protocol/options_value.h"
+#include "protocol/options/value.h"
 
 static bool is_integer(const Option *option) {
     return option->type == OPTION_INTEGER || option->type == OPTION_SIDE ||
