@@ -6,6 +6,9 @@
 #include "protocol/scene/named_file.h"
 #include "protocol/scene/shape.h"
 
+/* Three indices, and half of a vertex with its normal. */
+enum { LEAST_BYTES_PER_TRIANGLE = 24 };
+
 /* Models */
 
 static bool load_file(Geometry *geometry, Context *context, const File *file, const Model **model) {
@@ -71,39 +74,55 @@ static bool describe_shape(const Value *node, ShapeKey *key) {
     return key->size > 0 && key->size <= sizeof key->text;
 }
 
-static bool load_shape(Geometry *geometry, Node *node) {
+static double count_primitives(const Mesh *mesh) {
+    return (double)mesh->triangle_count + mesh->line_count + mesh->point_count;
+}
+
+/* A shape whose size is known waits for geometry_build_shapes. */
+static bool plan_shape(Geometry *geometry, Node *node) {
     Context *context = node->value.context;
-    const char *kind = json_string_value(json_object_get(node->value.json, "shape"));
-    *(strcmp(kind, "terrain") == 0 ? &geometry->has_terrain : &geometry->has_other_shapes) = true;
+    node->mesh = NEW_ZEROED(context, Mesh, 1);
+    if (!node->mesh || !count_shape_triangles(&node->value, &node->totals.primitives))
+        return false;
+    if (node->totals.primitives > 0)
+        return array_push(context, &geometry->planned_shapes, node);
+    bool is_built = read_shape(&node->value, geometry->source, node->mesh);
+    node->totals.primitives = count_primitives(node->mesh);
+    return is_built;
+}
+
+static bool load_shape(Geometry *geometry, Node *node) {
+    *(is_terrain(&node->value) ? &geometry->has_terrain : &geometry->has_other_shapes) = true;
     ShapeKey key;
     bool has_key = describe_shape(&node->value, &key);
     Bytes name = {(const uint8_t *)key.text, key.size};
-    if (has_key && (node->mesh = table_find(&geometry->shapes, name)))
-        return true;
-    Mesh *mesh = NEW_ZEROED(context, Mesh, 1);
-    node->mesh = mesh;
-    return mesh && read_shape(&node->value, geometry->source, mesh) &&
-           (!has_key || table_add(context, &geometry->shapes, name, mesh));
+    const Node *twin = has_key ? table_find(&geometry->shapes, name) : NULL;
+    if (!twin)
+        return plan_shape(geometry, node) &&
+               (!has_key || table_add(node->value.context, &geometry->shapes, name, node));
+    node->mesh = twin->mesh;
+    node->totals = twin->totals;
+    return true;
 }
 
+/* The graph */
+
 static bool load_inline_mesh(const Geometry *geometry, Node *node) {
-    Mesh *mesh = NEW_ZEROED(node->value.context, Mesh, 1);
-    node->mesh = mesh;
-    return mesh && read_inline_mesh(value_member(&node->value, "mesh"),
-                                    geometry->source->options->exact, mesh);
+    node->mesh = NEW_ZEROED(node->value.context, Mesh, 1);
+    if (!node->mesh || !read_inline_mesh(value_member(&node->value, "mesh"),
+                                         geometry->source->options->exact, node->mesh))
+        return false;
+    node->totals.primitives = count_primitives(node->mesh);
+    return true;
 }
 
 static bool load_leaf(Geometry *geometry, Node *node) {
-    if (node->kind == NODE_MODEL) {
-        if (!load_model(geometry, node))
-            return false;
-        node->totals = (Totals){node->model->instances.count, node->model->primitive_count};
-        return true;
-    }
-    if (!(node->kind == NODE_SHAPE ? load_shape(geometry, node) : load_inline_mesh(geometry, node)))
+    if (node->kind != NODE_MODEL)
+        return node->kind == NODE_SHAPE ? load_shape(geometry, node)
+                                        : load_inline_mesh(geometry, node);
+    if (!load_model(geometry, node))
         return false;
-    const Mesh *mesh = node->mesh;
-    node->totals.primitives = (double)mesh->triangle_count + mesh->line_count + mesh->point_count;
+    node->totals = (Totals){node->model->instances.count, node->model->primitive_count};
     return true;
 }
 
@@ -130,7 +149,26 @@ bool geometry_load(Geometry *geometry, Node *node) {
     return true;
 }
 
+bool geometry_build_shapes(const Geometry *geometry, const Value *objects) {
+    Node *const *shapes = geometry->planned_shapes.items;
+    double triangles = 0;
+    for (size_t i = 0; i < geometry->planned_shapes.count; i++)
+        triangles += shapes[i]->totals.primitives;
+    uint64_t budget = objects->context->limits.memory_bytes;
+    if (triangles * LEAST_BYTES_PER_TRIANGLE > (double)budget)
+        return value_fail_as(objects, ERROR_OUT_OF_MEMORY,
+                             "The scene's distinct shapes have %.15g triangles, which do not fit "
+                             "in the job's %llu MiB of memory. Use fewer `segments`, or size "
+                             "equal shapes by `scale`, so that they share a mesh.",
+                             triangles, (unsigned long long)(budget >> 20));
+    for (size_t i = 0; i < geometry->planned_shapes.count; i++)
+        if (!read_shape(&shapes[i]->value, geometry->source, shapes[i]->mesh))
+            return blame(shapes[i]);
+    return true;
+}
+
 void geometry_release(Context *context, Geometry *geometry) {
+    memory_free(context, geometry->planned_shapes.items);
     table_release(context, &geometry->shapes);
     table_release(context, &geometry->models_by_name);
     table_release(context, &geometry->models_by_file);

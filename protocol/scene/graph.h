@@ -33,7 +33,7 @@ struct Node {
     /* Set by geometry_load. A leaf has one of `model` and `mesh`. */
     bool is_loaded;
     const Model *model;
-    const Mesh *mesh;
+    Mesh *mesh;
 };
 
 /* Checks all modules, used or not, and gives a node whose children are the scene's `objects`. With

@@ -25,7 +25,8 @@ static bool add_objects(Node *root, Geometry *geometry, Model *model) {
         return value_fail_as(&root->value, root->value.json ? ERROR_EMPTY_MODEL : ERROR_BAD_SCENE,
                              "The scene has nothing to draw. Give it `objects`, such as "
                              "[{\"shape\": \"sphere\"}], or leave them out and send a model too.");
-    if (!check_totals(root) || !geometry_load(geometry, root) || !check_totals(root))
+    if (!check_totals(root) || !geometry_load(geometry, root) || !check_totals(root) ||
+        !geometry_build_shapes(geometry, &root->value))
         return false;
     model->format = "scene";
     if (geometry->has_terrain && !geometry->has_other_shapes)

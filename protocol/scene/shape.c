@@ -1,13 +1,14 @@
 #include "protocol/scene/shape.h"
 
+#include "protocol/json_members.h"
 #include "protocol/scene/graph.h"
 #include "renderer/scene/shapes.h"
 
-enum { ROUND_SEGMENTS = 64, TERRAIN = SHAPE_PLANE + 1 };
+enum { ROUND_SEGMENTS = 64 };
 
 #define COMMON_KEYS "shape", "segments", NODE_KEYS
 
-/* Both in the order of ShapeKind. */
+/* Both in the order of ShapeKind. A terrain is none, and is listed for the error messages. */
 static const char *const *const SHAPES =
     NAMES("box", "sphere", "cylinder", "cone", "torus", "plane", "terrain");
 static const char *const *const KEYS[] = {
@@ -43,14 +44,33 @@ static bool read_round_shape(const Value *node, Shape *shape) {
                       &shape->segments);
 }
 
-bool read_shape(const Value *node, const Source *source, Mesh *mesh) {
+bool is_terrain(const Value *node) {
+    return member_is(node->json, "shape", "terrain");
+}
+
+static bool read_dimensions(const Value *node, Shape *shape) {
     int kind = SHAPE_BOX;
     if (!read_choice(value_member(node, "shape"), "shape", SHAPES, &kind))
         return false;
-    if (kind == TERRAIN)
-        return read_terrain(node, source, mesh);
-    Shape shape = {.kind = kind};
+    *shape = (Shape){.kind = kind};
     return expect_object(node, KEYS[kind]) &&
-           (shape_is_flat(kind) ? read_flat_shape(node, &shape) : read_round_shape(node, &shape)) &&
+           (shape_is_flat(kind) ? read_flat_shape(node, shape) : read_round_shape(node, shape));
+}
+
+bool count_shape_triangles(const Value *node, double *count) {
+    if (is_terrain(node))
+        return count_terrain_triangles(node, count);
+    Shape shape;
+    if (!read_dimensions(node, &shape))
+        return false;
+    *count = (double)shape_triangle_count(&shape);
+    return true;
+}
+
+bool read_shape(const Value *node, const Source *source, Mesh *mesh) {
+    if (is_terrain(node))
+        return read_terrain(node, source, mesh);
+    Shape shape;
+    return read_dimensions(node, &shape) &&
            shape_build(node->context, &shape, source->options->exact, mesh);
 }

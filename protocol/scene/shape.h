@@ -3,6 +3,14 @@
 #include "protocol/scene/value.h"
 #include "renderer/formats/formats.h"
 
-/* Both fill and finish a zeroed mesh from a node that has a `shape`. */
+/* All take a node that has a `shape`. */
+
+bool is_terrain(const Value *node);
+
+/* Without making any. The count is 0 for `heights`, which must be read to tell. */
+bool count_shape_triangles(const Value *node, double *count);
+bool count_terrain_triangles(const Value *node, double *count);
+
+/* Both fill and finish a zeroed mesh. */
 bool read_shape(const Value *node, const Source *source, Mesh *mesh);
 bool read_terrain(const Value *node, const Source *source, Mesh *mesh);

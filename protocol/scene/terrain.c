@@ -7,11 +7,15 @@
 
 enum { DEFAULT_STEPS = 100, PNG_WIDTH = 4 };
 
+static double triangles_of_grid(double columns, double rows) {
+    return 2 * (columns - 1) * (rows - 1);
+}
+
 static bool size_grid(const Value *at, double columns, double rows, TerrainGrid *grid) {
     if (columns < 2 || rows < 2)
         return value_fail(at, "Expected at least 2 x 2 heights, but found %.0f x %.0f.", columns,
                           rows);
-    double triangles = 2 * (columns - 1) * (rows - 1);
+    double triangles = triangles_of_grid(columns, rows);
     double limit = MIN(at->context->limits.triangles, MAX_TERRAIN_VERTICES);
     if (triangles > limit)
         return value_fail_as(at, ERROR_TOO_COMPLEX,
@@ -35,18 +39,23 @@ static bool read_range(Value value, double width, double *low, double *high) {
                       *high);
 }
 
-static bool read_formula_terrain(const Value *node, TerrainGrid *grid, Mesh *mesh) {
-    Value z = value_member(node, "z"), steps = value_member(node, "steps");
+static bool read_steps(const Value *node, TerrainGrid *grid) {
+    Value steps = value_member(node, "steps");
     uint32_t counts[2] = {DEFAULT_STEPS, DEFAULT_STEPS};
-    if (!json_is_string(z.json))
-        return value_expected(&z, "a formula such as \"sin(x) * y\", unless there are `heights`");
     bool is_pair = steps.json && !json_is_number(steps.json);
     if (is_pair && !expect_array(&steps, 2, 2, "a number or [along x, along y]"))
         return false;
     for (size_t axis = 0; axis < 2; axis++)
         if (!read_whole(is_pair ? value_item(&steps, axis) : steps, 1, UINT32_MAX, &counts[axis]))
             return false;
-    if (!size_grid(&steps, counts[0] + 1.0, counts[1] + 1.0, grid) ||
+    return size_grid(&steps, counts[0] + 1.0, counts[1] + 1.0, grid);
+}
+
+static bool read_formula_terrain(const Value *node, TerrainGrid *grid, Mesh *mesh) {
+    Value z = value_member(node, "z");
+    if (!json_is_string(z.json))
+        return value_expected(&z, "a formula such as \"sin(x) * y\", unless there are `heights`");
+    if (!read_steps(node, grid) ||
         !read_range(value_member(node, "x"), 2, &grid->first_x, &grid->last_x) ||
         !read_range(value_member(node, "y"), 2, &grid->first_y, &grid->last_y))
         return false;
@@ -101,6 +110,17 @@ static bool read_height_terrain(const Value *node, const Source *source, Terrain
                     terrain_from_heights(node->context, grid, heights, mesh);
     memory_free(node->context, heights);
     return is_built;
+}
+
+bool count_terrain_triangles(const Value *node, double *count) {
+    *count = 0;
+    if (value_member(node, "heights").json)
+        return true;
+    TerrainGrid grid;
+    if (!read_steps(node, &grid))
+        return false;
+    *count = triangles_of_grid(grid.columns, grid.rows);
+    return true;
 }
 
 bool read_terrain(const Value *node, const Source *source, Mesh *mesh) {

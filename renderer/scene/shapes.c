@@ -125,8 +125,16 @@ static void add_cap(Builder *builder, double radius, double y) {
     end_polygon(builder);
 }
 
+static uint32_t sphere_bands(uint32_t segments) {
+    return (segments + 1) / 2;
+}
+
+static uint32_t torus_bands(uint32_t segments) {
+    return MAX(segments / 2, MIN_ROUND_SEGMENTS);
+}
+
 static void add_sphere(Builder *builder, double radius) {
-    uint32_t bands = (builder->segments + 1) / 2;
+    uint32_t bands = sphere_bands(builder->segments);
     uint32_t ring = 0;
     add_vertex(builder, (Vec3){0, -radius, 0}, (Vec3){0, -1, 0});
     for (uint32_t band = 1; band < bands; band++) {
@@ -160,7 +168,7 @@ static void add_cone(Builder *builder, double radius, double height) {
 }
 
 static void add_torus(Builder *builder, double radius, double tube_radius) {
-    uint32_t bands = MAX(builder->segments / 2, MIN_ROUND_SEGMENTS);
+    uint32_t bands = torus_bands(builder->segments);
     for (uint32_t band = 0; band < bands; band++) {
         Vec3 normal = unit_circle(360.0 * band / bands);
         Vec3 position = vec3_add((Vec3){radius, 0, 0}, vec3_scale(normal, tube_radius));
@@ -190,6 +198,24 @@ static void add_shape(Builder *builder, const Shape *shape) {
         add_face(builder, (Vec3){0, 0, 0}, (Vec3){shape->size.x / 2, 0, 0},
                  (Vec3){0, 0, -shape->size.z / 2});
         break;
+    }
+}
+
+uint64_t shape_triangle_count(const Shape *shape) {
+    uint64_t segments = shape->segments, cap = segments - 2;
+    switch (shape->kind) {
+    case SHAPE_BOX:
+        return 12 * segments * segments;
+    case SHAPE_SPHERE:
+        return 2 * segments * (sphere_bands(shape->segments) - 1);
+    case SHAPE_CYLINDER:
+        return 2 * segments + 2 * cap;
+    case SHAPE_CONE:
+        return segments + cap;
+    case SHAPE_TORUS:
+        return 2 * segments * torus_bands(shape->segments);
+    default:
+        return 2 * segments * segments;
     }
 }
 

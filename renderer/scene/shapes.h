@@ -28,5 +28,7 @@ typedef struct {
     uint32_t segments;  /* around the axis, or along each edge of a box or plane */
 } Shape;
 
+uint64_t shape_triangle_count(const Shape *shape);
+
 /* Fills and finishes a zeroed mesh. `exact` keeps the positions in double precision too. */
 bool shape_build(Context *context, const Shape *shape, bool exact, Mesh *mesh);

@@ -152,6 +152,25 @@ static void scenes_past_the_limits_are_refused_before_they_are_expanded(void **s
     assert_scene_fails(context, hollow, ERROR_EMPTY_MODEL, "/objects", "nothing to draw");
 }
 
+/* `start` is a shape up to its last number, in which the copies differ. */
+static const char *distinct_shapes(Context *context, int count, const char *start) {
+    const char *objects = "{'shape': 'box'}";
+    for (int i = 1; i <= count; i++)
+        objects = memory_format(context, "%s, {%s%d]}", objects, start, i);
+    return memory_format(context, "{'objects': [%s]}", objects);
+}
+
+static void huge_shapes_are_refused_before_any_is_made(void **state) {
+    Context *context = *state;
+    const char *planes =
+        distinct_shapes(context, 100, "'shape': 'plane', 'segments': 2000, 'size': [1, ");
+    const char *terrains =
+        distinct_shapes(context, 10, "'shape': 'terrain', 'z': 'x', 'steps': 1000, 'x': [0, ");
+    context->limits.memory_bytes = context->bytes_in_use + (1 << 20);
+    assert_scene_fails(context, planes, ERROR_TOO_COMPLEX, "/objects", "800000012 triangles");
+    assert_scene_fails(context, terrains, ERROR_OUT_OF_MEMORY, "/objects", "20000012 triangles");
+}
+
 static void nesting_is_limited_wherever_a_module_is_used(void **state) {
     Context *context = *state;
     Model model = scene_of(context, "%s", tower(context, 63, 1, "{'shape': 'box'}"));
@@ -445,6 +464,7 @@ int main(void) {
         CONTEXT_TEST(a_picture_pays_for_no_names),
         CONTEXT_TEST(identical_shapes_share_a_mesh),
         CONTEXT_TEST(scenes_past_the_limits_are_refused_before_they_are_expanded),
+        CONTEXT_TEST(huge_shapes_are_refused_before_any_is_made),
         CONTEXT_TEST(nesting_is_limited_wherever_a_module_is_used),
         CONTEXT_TEST(an_inline_mesh_keeps_what_was_typed),
         CONTEXT_TEST(colours_are_srgb_and_reflectances_are_linear),

@@ -3,6 +3,7 @@
 
 #include "renderer/scene/expression.h"
 #include "renderer/scene/expression_functions.h"
+#include "renderer/scene/shapes.h"
 #include "tests/support/scenes.h"
 #include "tests/support/testing.h"
 
@@ -37,6 +38,17 @@ static void assert_winding_follows_normals(const Mesh *mesh) {
 }
 
 /* Shapes */
+
+static void triangles_are_counted_without_being_made(void **state) {
+    Context *context = *state;
+    for (ShapeKind kind = SHAPE_BOX; kind <= SHAPE_PLANE; kind++)
+        for (uint32_t segments = MIN_ROUND_SEGMENTS; segments < 10; segments++) {
+            Shape shape = {kind, {1, 1, 1}, 1, 2, 0.25, segments};
+            Mesh mesh = {0};
+            assert_succeeds(context, shape_build(context, &shape, false, &mesh));
+            assert_int_equal(shape_triangle_count(&shape), mesh.triangle_count);
+        }
+}
 
 static bool is_same(Vec3 a, Vec3 b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
@@ -289,6 +301,7 @@ static void a_bad_terrain_is_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        CONTEXT_TEST(triangles_are_counted_without_being_made),
         CONTEXT_TEST(solids_are_closed_face_outwards_and_have_their_volume),
         CONTEXT_TEST(normals_are_those_of_the_true_surface),
         CONTEXT_TEST(formulas_follow_the_usual_rules),
