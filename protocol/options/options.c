@@ -90,7 +90,11 @@ static void drop_displaced(const Option *option, Options *options) {
     }
 }
 
-static bool layer_apply(Context *context, const Layer *layer, Options *options) {
+static Given *layer_find(Layer *layer, const char *name) {
+    return &layer->given[option_find(name) - OPTIONS];
+}
+
+static bool layer_apply(Context *context, Layer *layer, Options *options) {
     for (size_t i = 0; i < OPTION_COUNT; i++)
         if (layer->given[i].is_given && OPTIONS[i].displaces)
             drop_displaced(&OPTIONS[i], options);
@@ -105,6 +109,9 @@ static bool layer_apply(Context *context, const Layer *layer, Options *options) 
         if (!check_limit(context, option, given, options))
             return false;
     }
+    /* It would mean nothing in perspective. */
+    if (layer_find(layer, "ortho_height")->is_given && !layer_find(layer, "projection")->is_given)
+        options->camera.projection = PROJECTION_ORTHOGRAPHIC;
     return true;
 }
 
@@ -195,9 +202,9 @@ char *options_normalize(Context *context, const OptionTexts *texts) {
     Options options = options_default();
     if (!layer_add_texts(context, &layer, texts) || !layer_apply(context, &layer, &options))
         return NULL;
-    Given *size = &layer.given[option_find("size") - OPTIONS];
-    layer.given[option_find("width") - OPTIONS].is_given |= size->is_given;
-    layer.given[option_find("height") - OPTIONS].is_given |= size->is_given;
+    Given *size = layer_find(&layer, "size");
+    layer_find(&layer, "width")->is_given |= size->is_given;
+    layer_find(&layer, "height")->is_given |= size->is_given;
     size->is_given = false;
 
     MemorySink query = memory_sink();

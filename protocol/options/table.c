@@ -46,7 +46,8 @@ const Option OPTIONS[] = {
      .help = "The vertical field of view, in degrees."},
     {"ortho_height", GROUP_CAMERA, OPTION_NUMBER, FIELD(camera.ortho_height), BETWEEN(0, INFINITY),
      DISPLACES("clip_from_eye"),
-     .help = "The height that an orthographic camera sees, in world units. Fitted by default."},
+     .help = "The height that an orthographic camera sees, in world units. Fitted by default. "
+             "Given without a projection, it chooses that one."},
     {"near", GROUP_CAMERA, OPTION_NUMBER, FIELD(camera.near), ANY_NUMBER,
      DISPLACES("clip_from_eye"),
      .help = "The distance to the near plane. By default nothing is cut."},

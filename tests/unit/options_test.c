@@ -179,6 +179,13 @@ static void a_stronger_source_is_never_defeated(void **state) {
     assert_near(options.camera.elevation, 80, 0);
 }
 
+static void ortho_height_alone_chooses_its_projection(void **state) {
+    assert_int_equal(options_of(*state, "ortho_height=3").camera.projection,
+                     PROJECTION_ORTHOGRAPHIC);
+    assert_int_equal(options_of(*state, "ortho_height=3&projection=perspective").camera.projection,
+                     PROJECTION_PERSPECTIVE);
+}
+
 static void only_real_options_are_displaced(void **state) {
     (void)state;
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
@@ -255,6 +262,7 @@ int main(void) {
         CONTEXT_TEST(scenes_give_options_as_json),
         CONTEXT_TEST(faults_in_a_scene_have_pointers),
         CONTEXT_TEST(a_stronger_source_is_never_defeated),
+        CONTEXT_TEST(ortho_height_alone_chooses_its_projection),
         cmocka_unit_test(only_real_options_are_displaced),
         CONTEXT_TEST(one_request_has_one_normal_form),
         CONTEXT_TEST(stated_defaults_are_the_real_ones),
