@@ -5,8 +5,6 @@
 #include "protocol/scene/transform.h"
 
 /* In the order of NodeKind. */
-#define KIND_KEYS "model", "shape", "mesh", "module", "children"
-
 typedef struct Module Module;
 
 struct Module {

@@ -8,6 +8,9 @@
 /* The keys that any node may have. */
 #define NODE_KEYS "name", "transform", "material"
 
+/* A node has one of these, in the order of NodeKind. */
+#define KIND_KEYS "model", "shape", "mesh", "module", "children"
+
 typedef enum { NODE_MODEL, NODE_SHAPE, NODE_MESH, NODE_MODULE, NODE_CHILDREN } NodeKind;
 
 /* Of a node with its modules expanded. Doubles, since no integer would hold every product. */

@@ -46,6 +46,14 @@ static bool build(const Value *scene, Materials *materials, Geometry *geometry, 
     return is_for_main_file || add_objects(root, geometry, model);
 }
 
+bool scene_has_nodes(const json_t *scene) {
+    const json_t *first = json_array_get(json_object_get(scene, "objects"), 0);
+    for (const char *const *key = NAMES(KIND_KEYS); *key; key++)
+        if (json_object_get(first, *key))
+            return true;
+    return false;
+}
+
 bool scene_build(Context *context, const json_t *scene, const Source *source,
                  ModelResolver *stored_models, Model *model) {
     Value root = {.context = context, .json = scene};

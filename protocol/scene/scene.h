@@ -20,6 +20,9 @@ bool scene_detect(Bytes bytes);
 /* A new reference, or NULL. The caller reads `camera` and `render`, which are options. */
 json_t *scene_parse(Context *context, File file);
 
+/* Whether `objects` begins with a node. That tells a scene from other programs' JSON. */
+bool scene_has_nodes(const json_t *scene);
+
 /* Adds the scene's objects and lights to the model. That is zeroed for a scene with `objects`, and
  * otherwise already holds the request's main file. Nothing in it points into `scene` afterwards. */
 bool scene_build(Context *context, const json_t *scene, const Source *source,

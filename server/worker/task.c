@@ -4,6 +4,7 @@
 #include "server/worker/input.h"
 #include "server/worker/output/pictures.h"
 #include "server/worker/output/shoot.h"
+#include "server/worker/scene_search.h"
 #include "server/worker/stopwatch.h"
 
 /* From the weakest source to the strongest. `scene` may be NULL. */
@@ -18,6 +19,8 @@ static bool read_options(Context *context, const Task *task, const json_t *scene
 /* Leaves the scene, which the options borrow from, for the caller to release. */
 static bool read_request(Context *context, Task *task, json_t **scene, Options *options) {
     return read_options(context, task, NULL, options) &&
+           scene_search(context, task, &options->load) &&
+           read_options(context, task, NULL, options) &&
            input_read_scene(context, task, options, scene) &&
            (!*scene || read_options(context, task, *scene, options));
 }

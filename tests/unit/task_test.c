@@ -329,6 +329,34 @@ static void an_entry_may_be_a_scene(void **state) {
     memory_release(&loaded.memory);
 }
 
+static void a_scene_is_found_among_files(void **state) {
+    Context *context = *state;
+    const char *scene = "{\"objects\": [{\"model\": \"gem.obj\"}], \"render\": {\"size\": 12}}";
+    const File files[] = {{"gem.obj", bytes_of_string(OCTAHEDRON)},
+                          {"broken.json", bytes_of_string("{\"objects\": [")},
+                          {"notes.json", bytes_of_string("{\"objects\": [{\"id\": 1}]}")},
+                          {"street.json", bytes_of_string(scene)},
+                          {"lane.json", bytes_of_string(scene)}};
+    for (size_t count = 3; count <= COUNT_OF(files); count++) {
+        Task form = {OPERATION_RENDER}, archive = {OPERATION_RENDER};
+        MemorySink upload = memory_sink();
+        ZipWriter zip = zip_writer(&upload.sink);
+        for (size_t i = 0; i < count; i++)
+            assert_true(files_add(context, &form.files, files[i]) &&
+                        zip_writer_add(context, &zip, files[i].name, files[i].bytes));
+        assert_true(zip_writer_finish(context, &zip));
+        archive.main_file = (File){"", memory_sink_bytes(&upload)};
+        if (count == COUNT_OF(files)) {
+            assert_false(runs(context, form) || runs(context, archive));
+            assert_int_equal(context->error.code, ERROR_AMBIGUOUS_MODEL);
+        } else {
+            Bytes wanted = png_of(context, OCTAHEDRON, count == 3 ? "" : "size=12");
+            assert_true(same_bytes(answer_to(context, form, "image/png"), wanted));
+            assert_true(same_bytes(answer_to(context, archive, "image/png"), wanted));
+        }
+    }
+}
+
 static void any_allocation_may_fail(void **state) {
     static const char *const QUERIES[] = {"size=8&views=2&pass=color,depth",
                                           "size=8&views=2&layout=sheet"};
@@ -365,6 +393,7 @@ int main(void) {
         cmocka_unit_test(a_loaded_model_is_not_parsed_again),
         cmocka_unit_test(a_loaded_scene_keeps_its_options),
         CONTEXT_TEST(an_entry_may_be_a_scene),
+        CONTEXT_TEST(a_scene_is_found_among_files),
         CONTEXT_TEST(any_allocation_may_fail),
     };
     return cmocka_run_group_tests_name("task", tests, NULL, NULL);
