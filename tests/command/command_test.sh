@@ -52,6 +52,7 @@ test_the_ending_chooses_the_format() {
     grep -q acTL a.apng
     unzip -tq a.zip color_000.png views.json >/dev/null
     expect 0 'holds application/zip' frustum render a.obj --size 16 --views 2 -o b.png
+    expect 2 'does not write' frustum render a.obj -o a.gif
 }
 
 test_side_files_are_found_only_below_the_model() {
@@ -121,6 +122,8 @@ test_a_batch_makes_only_what_is_out_of_date() {
     frustum render in/red/model.obj --size 16 | cmp - out/red/model.png
     rm in/bad.stl
     expect 0 '0 made, 2 up to date' "${batch[@]}"
+    touch in/plain.step
+    expect 0 'in/plain.step: left out' "${batch[@]}"
 
     cp out/red/model.png red.png && paint in/red/paint.mtl '0 0 1.0'
     expect 0 '1 made, 1 up to date' "${batch[@]}"

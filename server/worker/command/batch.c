@@ -36,6 +36,7 @@ typedef struct {
     const char *ending;  /* of every result */
     const char *request; /* all that decides a result, besides its files */
     BatchItems items;
+    Paths unsupported;
     Slot *slots;
     size_t slot_count, running, made, skipped;
     ARRAY(Failure) failures;
@@ -200,6 +201,9 @@ static void show_summary(const Batch *batch, double seconds) {
         fprintf(stderr, "%s%zu made, %zu up to date, %zu failed, in %.1f s\n",
                 isatty(STDERR_FILENO) ? "\r\033[K" : "", batch->made, batch->skipped,
                 batch->failures.count, seconds);
+    for (size_t i = 0; !batch->arguments->quiet && i < batch->unsupported.count; i++)
+        report_line("frustum: %s: left out, since its format is not supported.",
+                    batch->unsupported.items[i]);
     for (size_t i = 0; i < batch->failures.count; i++)
         report_error(batch->failures.items[i].input, &batch->failures.items[i].error);
 }
@@ -209,7 +213,7 @@ bool batch_command(Context *context, const Arguments *arguments) {
     Batch batch = {context, .arguments = arguments};
     const char *stamps = memory_format(context, "%s/.frustum/", arguments->output_dir);
     if (!stamps || !describe_request(&batch) ||
-        !batch_plan(context, &arguments->operands, &batch.items) ||
+        !batch_plan(context, &arguments->operands, &batch.items, &batch.unsupported) ||
         !disk_make_parents(context, stamps))
         return false;
     batch.slot_count = MIN(MIN(arguments->jobs, MAX_PROCESSES), batch.items.count);

@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "renderer/formats/format_table.h"
-#include "server/worker/command/disk.h"
 
 static bool add_item(Context *context, BatchItems *items, const char *input,
                      const char *real_folder, const char *relative) {
@@ -13,7 +12,7 @@ static bool add_item(Context *context, BatchItems *items, const char *input,
     int name_length = (int)(dot && dot > step ? (size_t)(dot - relative) : strlen(relative));
     BatchItem item = {input, memory_format(context, "%s/%s", real_folder, relative),
                       memory_format(context, "%.*s", name_length, relative), relative};
-    return input && item.real_path && item.name && array_push(context, items, item);
+    return item.real_path && item.name && array_push(context, items, item);
 }
 
 /* A file that is missing is not an error yet: it fails when its turn comes. */
@@ -25,16 +24,17 @@ static bool add_file(Context *context, BatchItems *items, const char *path) {
            add_item(context, items, path, realpath(folder, real_folder) ? real_folder : "", step);
 }
 
-static bool is_named_as_model(const char *path) {
+/* NULL if the ending is no model's. */
+static const Format *format_under_gzip(const char *path) {
     char name[NAME_MAX + 1];
     snprintf(name, sizeof name, "%s", disk_last_step(path));
     if (path_has_extension(name, "gz"))
         name[strlen(name) - strlen(".gz")] = '\0';
-    const Format *format = format_by_extension(name);
-    return format ? format->read != NULL : path_has_extension(name, "zip");
+    return format_by_extension(name);
 }
 
-static bool add_folder(Context *context, BatchItems *items, const char *folder) {
+static bool add_folder(Context *context, BatchItems *items, Paths *unsupported,
+                       const char *folder) {
     char real_folder[PATH_MAX];
     if (!realpath(folder, real_folder))
         return disk_fail(context, "read", folder);
@@ -44,9 +44,13 @@ static bool add_folder(Context *context, BatchItems *items, const char *folder) 
     const char *slash = *disk_last_step(folder) ? "/" : "";
     for (size_t i = 0; i < paths.count; i++) {
         const char *relative = paths.items[i];
-        if (is_named_as_model(relative) &&
-            !add_item(context, items, memory_format(context, "%s%s%s", folder, slash, relative),
-                      real_folder, relative))
+        const Format *format = format_under_gzip(relative);
+        if (!format && !path_has_extension(relative, "zip"))
+            continue;
+        const char *path = memory_format(context, "%s%s%s", folder, slash, relative);
+        if (!path ||
+            !(format && !format->read ? array_push(context, unsupported, path)
+                                      : add_item(context, items, path, real_folder, relative)))
             return false;
     }
     return true;
@@ -91,15 +95,17 @@ static bool lengthen_clashing_names(BatchItems *items) {
     return has_changed;
 }
 
-bool batch_plan(Context *context, const Words *operands, BatchItems *items) {
+bool batch_plan(Context *context, const Words *operands, BatchItems *items, Paths *unsupported) {
     for (size_t i = 0; i < operands->count; i++) {
         const char *path = operands->items[i];
-        if (!(disk_is_folder(path) ? add_folder : add_file)(context, items, path))
+        if (!(disk_is_folder(path) ? add_folder(context, items, unsupported, path)
+                                   : add_file(context, items, path)))
             return false;
     }
     if (items->count == 0)
         return fail(context, ERROR_MISSING_FILE,
-                    "There is no model in \"%s\". In a folder, models are known by their endings, "
+                    "There is no model of a supported format in \"%s\". In a folder, models are "
+                    "known by their endings, "
                     "such as .stl; name other files one by one.",
                     operands->items[0]);
     drop_repeats(items);

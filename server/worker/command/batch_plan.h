@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/worker/command/arguments.h"
+#include "server/worker/command/disk.h"
 
 typedef struct {
     const char *input;     /* as the user would know it */
@@ -14,5 +15,6 @@ typedef ARRAY(BatchItem) BatchItems;
 
 /* Takes every file that is named, and every model in and below a folder that is. "a/part.stl" in a
  * folder is named "a/part". Where names would clash they keep their ending, and if that is not
- * enough, their whole path. */
-bool batch_plan(Context *context, const Words *operands, BatchItems *items);
+ * enough, their whole path. A folder's models in formats that cannot be read go to `unsupported`.
+ */
+bool batch_plan(Context *context, const Words *operands, BatchItems *items, Paths *unsupported);

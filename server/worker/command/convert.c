@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "renderer/formats/format_table.h"
 #include "server/worker/command/heap.h"
 #include "server/worker/task.h"
 
@@ -17,6 +18,8 @@ static const Ending ENDINGS[] = {
     {".jpeg", "image/jpeg", {"format", "jpeg"}},    {".webp", "image/webp", {"format", "webp"}},
     {".zip", "application/zip", {"layout", "zip"}}, {".apng", "image/png", {"layout", "animation"}},
 };
+
+#define FOREIGN_ENDINGS "avif bmp exr gif heic ico jxl mp4 pdf ppm svg tga tif tiff webm"
 
 static bool read_inputs(Context *context, const Arguments *arguments, Conversion *conversion,
                         Task *task) {
@@ -105,5 +108,11 @@ bool convert_command(Context *context, const Arguments *arguments) {
             "Several models, or a folder, need --output-dir. A side file goes after --file.");
     if (arguments->command == COMMAND_RENDER && !arguments->output && isatty(STDOUT_FILENO))
         return fail(context, ERROR_BAD_REQUEST, "Name the picture, as in `-o picture.png`.");
+    if (arguments->command == COMMAND_RENDER &&
+        path_has_extension(conversion.output, FOREIGN_ENDINGS))
+        return fail(context, ERROR_BAD_REQUEST,
+                    "\"%s\" asks for a format that Frustum does not write. End it in .png, .jpg, "
+                    ".webp, .apng or .zip.",
+                    conversion.output);
     return convert(context, arguments, &conversion);
 }
