@@ -1,5 +1,6 @@
 #include "protocol/scene/materials.h"
 
+#include "protocol/options/color.h"
 #include "protocol/scene/scene.h"
 #include "protocol/suggest.h"
 #include "renderer/scene/named_materials.h"
@@ -101,7 +102,12 @@ static void report_unknown(const Value *definitions, const char *name, ErrorCode
     }
     for (size_t i = 0; i < NAMED_MATERIAL_COUNT; i++)
         suggestion_offer(&suggestion, named_material_name(i));
-    if (suggestion.nearest)
+    if (color_from_text(name, &(Color){0}))
+        context_fail(definitions->context, code, place,
+                     "\"%.64s\" is a colour, and not a material. Give it as `color`; in a scene, "
+                     "write \"material\": {\"color\": \"%.64s\"}.",
+                     name, name);
+    else if (suggestion.nearest)
         context_fail(definitions->context, code, place,
                      "Unknown material \"%.64s\". Did you mean \"%.64s\"?", name,
                      suggestion.nearest);

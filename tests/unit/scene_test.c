@@ -384,6 +384,8 @@ static void an_error_points_at_its_place_and_says_what_was_expected(void **state
     } CASES[] = {
         {"[]", "", "Expected an object"},
         {"{}", "/objects", "nothing to draw"},
+        {"{'objects': [{'shape': 'box', 'material': 'red'}]}", "/objects/0/material",
+         "is a colour"},
         {"{'object': []}", "/object", "Did you mean \"objects\"?"},
         {"{'objects': {}}", "/objects", "an array of nodes"},
         {NODE(""), "one of `model`"},
