@@ -105,8 +105,7 @@ bool batch_plan(Context *context, const Words *operands, BatchItems *items, Path
     if (items->count == 0)
         return fail(context, ERROR_MISSING_FILE,
                     "There is no model of a supported format in \"%s\". In a folder, models are "
-                    "known by their endings, "
-                    "such as .stl; name other files one by one.",
+                    "known by their endings, such as .stl; name other files one by one.",
                     operands->items[0]);
     drop_repeats(items);
     while (lengthen_clashing_names(items))
