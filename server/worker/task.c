@@ -1,10 +1,10 @@
 #include "server/worker/task.h"
 
 #include "protocol/dump/dump.h"
-#include "server/worker/input.h"
+#include "server/worker/input/input.h"
+#include "server/worker/input/scene_search.h"
 #include "server/worker/output/pictures.h"
 #include "server/worker/output/shoot.h"
-#include "server/worker/scene_search.h"
 #include "server/worker/stopwatch.h"
 
 /* From the weakest source to the strongest. `scene` may be NULL. */

@@ -1,6 +1,6 @@
 #include "tests/support/testing.h"
 
-#include "server/worker/multipart.h"
+#include "server/worker/input/multipart.h"
 #include "server/worker/task.h"
 
 #define FORM_TYPE "multipart/form-data; boundary=B"

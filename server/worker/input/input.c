@@ -1,4 +1,4 @@
-#include "server/worker/input.h"
+#include "server/worker/input/input.h"
 
 #include <strings.h>
 

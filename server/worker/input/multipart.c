@@ -1,4 +1,4 @@
-#include "server/worker/multipart.h"
+#include "server/worker/input/multipart.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "server/worker/scene_search.h"
+#include "server/worker/input/scene_search.h"
 
 #include "renderer/formats/archive/zip.h"
 #include "renderer/formats/format_table.h"

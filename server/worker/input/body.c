@@ -1,5 +1,5 @@
 /* What each part of an HTTP body is for. */
-#include "server/worker/multipart.h"
+#include "server/worker/input/multipart.h"
 #include "server/worker/task.h"
 
 enum { MAX_OPTION_BYTES = 4096 };
