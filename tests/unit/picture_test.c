@@ -275,6 +275,43 @@ static void instruction_sets_and_threads_give_the_same_pixels(void **state) {
     thread_pool_stop(context->pool);
 }
 
+static double pick(uint64_t *seed, const double *choices, size_t count) {
+    return choices[random_below(seed, (uint32_t)count)];
+}
+
+#define PICK(seed, ...)                                                                            \
+    pick(seed, (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
+
+static void extreme_views_are_drawn_alike_too(void **state) {
+    Context *context = *state;
+    Model model = busy_model(context);
+    uint64_t seed = 11;
+    for (int round = 0; round < 80; round++) {
+        DrawOptions options = DEFAULT_DRAW_OPTIONS;
+        options.width = (uint32_t)PICK(&seed, 1, 2, 17, 65, 131);
+        options.height = (uint32_t)PICK(&seed, 1, 3, 33, 64);
+        options.samples = (uint32_t)PICK(&seed, 1, 4, 16);
+        options.style = (Style)PICK(&seed, STYLE_SOLID, STYLE_SOLID, STYLE_EDGES, STYLE_POINTS);
+        options.line_width = options.point_size = PICK(&seed, 0.1, 0.1, 1.5, 1.5, 7, 256);
+        options.shadow = options.grid = round % 4 == 0;
+        CameraOptions view = DEFAULT_CAMERA_OPTIONS;
+        view.projection = (Projection)PICK(&seed, PROJECTION_PERSPECTIVE, PROJECTION_ORTHOGRAPHIC);
+        view.fov = PICK(&seed, 1e-6, 1, 60, 179.999);
+        view.ortho_height = PICK(&seed, NAN, 1e-9, 1, 1e12);
+        view.near = PICK(&seed, NAN, NAN, 1e-30, 0.5);
+        view.far = PICK(&seed, NAN, NAN, 1, 1e30);
+        view.eye = (Vec3){PICK(&seed, NAN, 0, 0.45, 1e15), PICK(&seed, -0.2F, 0, 1),
+                          PICK(&seed, 1e-20, 2)};
+        Picture pictures[2];
+        for (int i = 0; i < 2; i++) {
+            options.instruction_set = i ? ISA_BEST : ISA_BASELINE;
+            pictures[i] = draw_model(context, &model, &view, &options);
+        }
+        if (picture_difference(&pictures[0], &pictures[1]) != 0)
+            fail_test("round %d differs", round);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CONTEXT_TEST(unlit_colours_are_exact_and_have_no_fringe),
@@ -288,6 +325,7 @@ int main(void) {
         CONTEXT_TEST(the_shadow_lies_under_the_model_and_inside_the_picture),
         CONTEXT_TEST(made_normals_are_kept_but_follow_the_crease_angle),
         CONTEXT_TEST(instruction_sets_and_threads_give_the_same_pixels),
+        CONTEXT_TEST(extreme_views_are_drawn_alike_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
