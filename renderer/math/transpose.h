@@ -21,7 +21,7 @@ KERNEL_INLINE void transpose_quads(Floats rows[4]) {
 }
 
 /* The four numbers of a lane, out of rows that transpose_quads has turned. */
-KERNEL_INLINE Quad transposed_quad(const Floats rows[4], int lane) {
+KERNEL_INLINE Quad transposed_quad(const Floats rows[4], unsigned lane) {
     return ((const Quad *)&rows[lane % 4])[lane / 4];
 }
 

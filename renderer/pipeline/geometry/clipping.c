@@ -14,11 +14,14 @@ unsigned clip_outcode(Vec4 point) {
 bool clip_rejects_box(const Mat4 *clip_from_model, Box box) {
     if (box_is_empty(box))
         return true;
-    unsigned shared = ~0U;
-    for (int corner = 0; corner < 8 && shared; corner++)
-        shared &=
-            clip_outcode(mat4_apply(clip_from_model, vec4_from_point(box_corner(box, corner))));
-    return shared != 0;
+    Mat4 transposed = mat4_transpose(*clip_from_model);
+    for (int i = 0; i < PLANE_COUNT; i++) {
+        Vec4 plane = mat4_apply(&transposed, CLIP_PLANES[i]);
+        Vec3 innermost = box_corner(box, (plane.x > 0) | (plane.y > 0) << 1 | (plane.z > 0) << 2);
+        if (vec4_dot(plane, vec4_from_point(innermost)) < 0)
+            return true;
+    }
+    return false;
 }
 
 /* Always measured from the inside, so that two polygons cut their common edge at the same point. */

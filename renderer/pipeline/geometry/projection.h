@@ -158,19 +158,15 @@ KERNEL_INLINE bool append_pieces(const Projector *projector, const Pieces *piece
         rows[i][3] = (Floats)extras[i];
         transpose_quads(rows[i]);
     }
-    UNROLLED for (size_t ahead = 0; ahead < LANES * sizeof(Piece); ahead += 64) {
-        __builtin_prefetch(
-            (char *)(batch->pieces.items + batch->pieces.count) + PREFETCH_BYTES + ahead, 1);
-    }
-    /* Every lane is written, and only a kept one moves the end, so that nothing is predicted. */
+
     Quad *end = (Quad *)(batch->pieces.items + batch->pieces.count);
-    unsigned kept = pieces->kept;
-    UNROLLED for (int lane = 0; lane < LANES; lane++) {
+    for (unsigned kept = pieces->kept; kept; end += 3) {
+        __builtin_prefetch((char *)end + PREFETCH_BYTES, 1);
+        unsigned lane = (unsigned)next_lane(&kept);
         UNROLLED for (int i = 0; i < 3; i++) {
             end[i] = transposed_quad(rows[i], lane);
         }
-        end += 3 * (kept >> lane & 1);
     }
-    batch->pieces.count += (size_t)__builtin_popcount(kept);
+    batch->pieces.count += (size_t)__builtin_popcount(pieces->kept);
     return true;
 }

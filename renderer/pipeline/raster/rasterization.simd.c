@@ -250,6 +250,17 @@ static bool draw_point(const TileView *view, const Offsets *offsets, const Setup
     return true;
 }
 
+/* A tile that was kept from an earlier wave has left the cache. */
+KERNEL_INLINE void prefetch_blocks(const Tile *tile, const Setups *setups) {
+    for (int lane = 0; lane < LANES; lane++) {
+        int first = setups->first_block[lane], below = MIN(first + TILE_STRIDE, BLOCKS_IN_TILE - 1);
+        __builtin_prefetch(tile->blocks[first].depth);
+        __builtin_prefetch(tile->blocks[first].value);
+        __builtin_prefetch(tile->blocks[below].depth);
+        __builtin_prefetch(tile->blocks[below].value);
+    }
+}
+
 KERNEL_INLINE bool draw_pieces(const TileView *view, const Piece *all, const uint32_t *binned,
                                size_t count, bool is_translucent) {
     Offsets offsets;
@@ -264,6 +275,7 @@ KERNEL_INLINE bool draw_pieces(const TileView *view, const Piece *all, const uin
             __builtin_prefetch(&all[binned[ahead]].x1);
         Setups setups;
         set_up(view, all, binned + done, (int)MIN(count - done, LANES), &setups);
+        prefetch_blocks(view->tile, &setups);
         for (unsigned lanes = setups.triangles | setups.points; lanes;) {
             int lane = next_lane(&lanes);
             bool is_drawn;
