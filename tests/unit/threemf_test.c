@@ -194,6 +194,29 @@ static void textures_are_mapped_and_layered(void **state) {
     assert_int_equal(context->warnings.count, 0);
 }
 
+static void a_material_shows_around_a_decal_and_is_never_multiplied(void **state) {
+    Context *context = *state;
+    const char *root = MODEL(
+        BASES COLORS "<m:texture2d id='5' path='/a.tga' tilestyleu='none'/>"
+        "<m:texture2dgroup id='6' texid='5'><m:tex2coord u='2' v='0'/></m:texture2dgroup>"
+        "<m:multiproperties id='7' pids='1 6'><m:multi/></m:multiproperties>"
+        "<m:multiproperties id='8' pids='1 2' blendmethods='multiply'>"
+        "<m:multi/></m:multiproperties>"
+        OBJECT("id='9'", FLOOR("pid='7' p1='0'") FLOOR("pid='8' p1='0'")),
+        ITEM("9"));
+    Bytes image = image_of(context, (uint32_t[]){0xFF0000FF, 0xFF0000FF}, 2);
+    const Mesh *mesh =
+        mesh_at(load_package(context, PACKAGE(context, TEXT_FILE(ROOT, root), {"a.tga", image})), 0);
+    const TextureMap *map = &polygon_material(mesh, 0)->maps[MAP_COLOR];
+    const Mipmaps *baked;
+    assert_succeeds(context, texture_decode(context, map->texture, TEXELS_COLOR, 0, &baked));
+    assert_indices(baked->levels[0].texels, 0xFF0000FF, 0xFFFF0000, 0xFFFF0000, 0xFF0000FF);
+    assert_true(map->has_transform);
+    assert_memory_equal(map->transform, ((float[2][3]){{0.5F, 0, 0.25F}, {0, 1, 0}}),
+        sizeof map->transform);
+    assert_int_equal(corner_rgb(mesh, 1, 0), 0x00FF00);
+}
+
 static void missing_looks_are_warned_of(void **state) {
     const Mesh *mesh = mesh_at(
         load(*state,
@@ -363,13 +386,60 @@ static void extensions_are_warned_of_or_refused_by_name(void **state) {
         try_root(context,
             MODEL_WITH("xmlns:d='x/displacement/1' requiredextensions='d'", "", "")),
         ERROR_UNSUPPORTED, "displacement");
+}
+
+#define LATTICE(attributes, beams)                                                                 \
+    "<object id='5'><mesh>" VERTICES "<b:beamlattice radius='0.25' " attributes "><b:beams>" beams \
+    "</b:beams><b2:balls><b2:ball vindex='1' r='0.75'/></b2:balls></b:beamlattice></mesh></object>"
+#define BEAM(attributes) "<b:beam v1='0' v2='1' " attributes "/>"
+
+static double volume_of(const Mesh *mesh) {
+    double sum = 0;
+    for (uint32_t first = 0; first < 3 * mesh->triangle_count; first += 3) {
+        Vec3 points[3];
+        for (uint32_t i = 0; i < 3; i++)
+            points[i] = mesh_position(mesh, mesh_triangle_vertex(mesh, first + i));
+        sum += vec3_dot(points[0], vec3_cross(points[1], points[2]));
+    }
+    return sum / 6;
+}
+
+static void beams_and_balls_become_solids(void **state) {
+    Model model = load(*state, MODEL(LATTICE("", BEAM("")), ITEM("5")));
+    assert_box(&model, {-0.25, -0.25, -0.25}, {1.25, 0.25, 0.25});
+    assert_near(volume_of(mesh_at(model, 0)), M_PI / 16 + M_PI / 48, 0.01);
+
+    model = load(*state, MODEL(LATTICE("cap='butt'", BEAM("r1='2' r2='1' cap2='sphere'")), ITEM("5")));
+    assert_box(&model, {0, -2, -2}, {2, 2, 2});
+    model = load(*state, MODEL(LATTICE("b2:ballmode='all' b2:ballradius='0.5'", BEAM("")), ITEM("5")));
+    assert_box(&model, {-0.5, -0.75, -0.75}, {1.75, 0.75, 0.75});
+    model = load(*state,
+        MODEL(LATTICE("minlength='1.2' ballmode='mixed'", BEAM("")), ITEM("5")));
+    assert_box(&model, {0.25, -0.75, -0.75}, {1.75, 0.75, 0.75});
+
+    const Mesh *mesh = mesh_at(
+        load(*state, MODEL(COLORS LATTICE("pid='2' pindex='0'", BEAM("p2='1'")), ITEM("5"))), 0);
+    assert_int_equal(corner_rgb(mesh, 0, 0), 0x00FF00);
+    assert_int_equal(corner_rgb(mesh, mesh->triangle_count - 1, 0), 0x123456);
+}
+
+static void a_lattice_that_cannot_be_built_has_a_stand_in_or_is_refused(void **state) {
+    Context *context = *state;
+    Model model = load(context,
+        MODEL(
+            OBJECT("id='1'", FLOOR(""))
+            LATTICE("clippingmode='inside' representationmesh='1'", BEAM("")),
+            ITEM("5")));
+    assert_box(&model, {0, 0, 0}, {1, 1, 0});
     assert_fails(context,
-        try_root(context,
-            MODEL(
-                "<object id='1'><mesh>" VERTICES "<b:beamlattice><b:beams><b:beam v1='0' "
-                "v2='1'/></b:beams></b:beamlattice></mesh></object>",
-                ITEM("1"))),
+        try_root(context, MODEL(LATTICE("clippingmode='inside'", BEAM("")), ITEM("5"))),
         ERROR_UNSUPPORTED, "beam lattice");
+    assert_fails(context,
+        try_root(context, MODEL(LATTICE("", "<b:beam v1='0' v2='4'/>"), ITEM("5"))),
+        ERROR_MALFORMED, "vertex 4");
+    context->limits.triangles = 100;
+    assert_fails(context, try_root(context, MODEL(LATTICE("", BEAM("")), ITEM("5"))),
+        ERROR_TOO_COMPLEX, "lattice");
 }
 
 static void damage_is_named(void **state) {
@@ -448,6 +518,7 @@ int main(void) {
         CONTEXT_TEST(display_properties_make_metals),
         CONTEXT_TEST(version_0_93_has_colours_too),
         CONTEXT_TEST(textures_are_mapped_and_layered),
+        CONTEXT_TEST(a_material_shows_around_a_decal_and_is_never_multiplied),
         CONTEXT_TEST(missing_looks_are_warned_of),
         CONTEXT_TEST(bambu_parts_have_filaments_and_modifiers_are_hidden),
         CONTEXT_TEST(mixed_filaments_are_numbered_after_the_real_ones),
@@ -457,6 +528,8 @@ int main(void) {
         CONTEXT_TEST(paint_splits_triangles_for_pictures_but_not_for_facts),
         CONTEXT_TEST(pieces_of_any_paint_cover_their_triangle),
         CONTEXT_TEST(extensions_are_warned_of_or_refused_by_name),
+        CONTEXT_TEST(beams_and_balls_become_solids),
+        CONTEXT_TEST(a_lattice_that_cannot_be_built_has_a_stand_in_or_is_refused),
         CONTEXT_TEST(damage_is_named),
         CONTEXT_TEST(components_that_multiply_are_refused),
         CONTEXT_TEST(any_allocation_may_fail),

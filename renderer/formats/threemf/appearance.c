@@ -90,7 +90,14 @@ static uint32_t layer_entry(const Group *multi, uint32_t entry, size_t layer) {
     return index_from_number(multi->table.items[entry * multi->member_count + layer]);
 }
 
-/* Leaves out textures that are missing, and all that an opaque texture covers. */
+static bool is_opaque(const Layer *layer) {
+    return layer->map
+               ? !layer->map->texture->has_alpha && !layer->is_cut_off[0] && !layer->is_cut_off[1]
+               : layer->color.a == 1;
+}
+
+/* Leaves out textures that are missing, and all that an opaque layer covers. Nothing multiplies a
+ * material: a layer that asks to covers it. */
 static LayerStack stack_layers(const Part *part, const Group *multi, uint32_t entry) {
     LayerStack stack = {0};
     for (size_t i = 0; i < layer_count(multi); i++) {
@@ -98,13 +105,18 @@ static LayerStack stack_layers(const Part *part, const Group *multi, uint32_t en
         uint32_t index = layer_entry(multi, entry, i);
         if (!has_entry(part, group, index) || (group->kind == GROUP_COORDINATES && !image))
             continue;
-        if (image && !image->map.texture->has_alpha && !multi->multiplies[i])
+        Layer layer = {.color = image ? COLOR_WHITE : part->colors.items[group->first + index],
+                       .map = image ? &image->map : NULL,
+                       .uv = group->first + index,
+                       .multiplies = multi->multiplies[i]};
+        if (image)
+            memcpy(layer.is_cut_off, image->is_cut_off, sizeof layer.is_cut_off);
+        if (layer.multiplies ? stack.starts_with_material && stack.count == 1 : is_opaque(&layer))
             stack.count = 0;
-        stack.layers[stack.count++] =
-            (Layer){.color = image ? COLOR_WHITE : part->colors.items[group->first + index],
-                    .map = image ? &image->map : NULL,
-                    .uv = group->first + index,
-                    .multiplies = multi->multiplies[i]};
+        if (stack.count == 0)
+            stack.starts_with_material =
+                group->kind == GROUP_BASE_MATERIALS || group->kind == GROUP_COMPOSITES;
+        stack.layers[stack.count++] = layer;
     }
     return stack;
 }

@@ -82,6 +82,8 @@ static bool start_image(Xml *xml, void *state) {
     open_group(part)->map = (TextureMap){.wrap_u = wrap_attribute(xml, "tilestyleu"),
                                          .wrap_v = wrap_attribute(xml, "tilestylev"),
                                          .is_nearest = xml_attribute_is(xml, "filter", "nearest")};
+    open_group(part)->is_cut_off[0] = xml_attribute_is(xml, "tilestyleu", "none");
+    open_group(part)->is_cut_off[1] = xml_attribute_is(xml, "tilestylev", "none");
     return xml_string(xml, "path", &open_group(part)->path);
 }
 

@@ -10,12 +10,14 @@ typedef struct {
     const TextureMap *map; /* or NULL */
     uint32_t uv;           /* for a texture, in the part's `uvs` */
     bool multiplies;       /* or else it is mixed in by its alpha */
+    bool is_cut_off[2];    /* in u and v: it is transparent beyond its edges */
 } Layer;
 
 /* From the bottom up. */
 typedef struct {
     Layer layers[MAX_LAYERS];
     size_t count;
+    bool starts_with_material; /* over which the others are laid once they are blended */
 } LayerStack;
 
 /* The opaque result, with white for each texture. */

@@ -6,15 +6,12 @@
 
 #include "renderer/base/text.h"
 #include "renderer/formats/threemf/by_id.h"
+#include "renderer/formats/threemf/lattice.h"
 #include "renderer/formats/units.h"
 
 enum { SLOT_CORNERS = 0, SLOT_GROUP = 3, SLOT_ENTRIES = 4 };
 
 static const Property NO_PROPERTY = {NO_INDEX, {NO_INDEX, NO_INDEX, NO_INDEX}};
-
-static Object *open_object(const Part *part) {
-    return &part->objects.items[part->objects.count - 1];
-}
 
 static bool take_vertices(void *state, const Row *rows, size_t count) {
     Part *part = state;
@@ -24,13 +21,13 @@ static bool take_vertices(void *state, const Row *rows, size_t count) {
     return positions_append(part->context, &part->positions, points, count);
 }
 
-static bool add_property(Context *context, Object *object, uint32_t triangle, const Row *row) {
+bool object_set_property(Context *context, Object *object, size_t triangle, Property property) {
+    if ((property.group_id & property.entries[0]) == NO_INDEX)
+        return true;
     while (object->properties.count < triangle)
         if (!array_push(context, &object->properties, NO_PROPERTY))
             return false;
-    const uint32_t *entries = &row->indices[SLOT_ENTRIES];
-    return array_push(context, &object->properties,
-                      (Property){row->indices[SLOT_GROUP], {entries[0], entries[1], entries[2]}});
+    return array_push(context, &object->properties, property);
 }
 
 static bool add_paint(Context *context, Object *object, uint32_t triangle, Bytes code) {
@@ -45,7 +42,7 @@ static bool add_paint(Context *context, Object *object, uint32_t triangle, Bytes
 static bool take_triangles(void *state, const Row *rows, size_t count) {
     Part *part = state;
     Context *context = part->context;
-    Object *object = open_object(part);
+    Object *object = part_open_object(part);
     size_t first = object->corners.count / 3;
     if (!array_reserve(context, &object->corners, 3 * count))
         return false;
@@ -53,8 +50,9 @@ static bool take_triangles(void *state, const Row *rows, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const Row *row = &rows[i];
         memcpy(&object->corners.items[3 * (first + i)], row->indices, 3 * sizeof(uint32_t));
-        bool has_property = (row->indices[SLOT_GROUP] & row->indices[SLOT_ENTRIES]) != NO_INDEX;
-        if ((has_property && !add_property(context, object, first + i, row)) ||
+        const uint32_t *entries = &row->indices[SLOT_ENTRIES];
+        Property property = {row->indices[SLOT_GROUP], {entries[0], entries[1], entries[2]}};
+        if (!object_set_property(context, object, first + i, property) ||
             (row->text.size && !add_paint(context, object, first + i, row->text)))
             return false;
     }
@@ -64,15 +62,12 @@ static bool take_triangles(void *state, const Row *rows, size_t count) {
 static bool end_mesh(Xml *xml, void *state) {
     (void)xml;
     Part *part = state;
-    Object *object = open_object(part);
+    Object *object = part_open_object(part);
+    if (!positions_finish(part->context, &part->positions, &object->mesh) ||
+        !lattice_add_to_object(part, object))
+        return false;
     object->mesh.corners = object->corners.items;
     object->mesh.polygon_count = MIN(object->corners.count / 3, UINT32_MAX);
-    return positions_finish(part->context, &part->positions, &object->mesh);
-}
-
-static bool note_beam(Xml *xml, void *state) {
-    (void)xml;
-    open_object(state)->has_beams = true;
     return true;
 }
 
@@ -98,7 +93,7 @@ static bool start_component(Xml *xml, void *state) {
     Part *part = state;
     Reference component;
     return read_reference(xml, part->context, &component) &&
-           array_push(part->context, &open_object(part)->components, component);
+           array_push(part->context, &part_open_object(part)->components, component);
 }
 
 static bool start_item(Xml *xml, void *state) {
@@ -120,7 +115,7 @@ static bool start_setting(Xml *xml, void *state) {
 static bool end_setting(Xml *xml, void *state) {
     Part *part = state;
     if (part->is_modifier_setting && strcasecmp(xml_text(xml), "true") == 0)
-        open_object(part)->is_modifier = true;
+        part_open_object(part)->is_modifier = true;
     return true;
 }
 
@@ -134,7 +129,6 @@ bool part_start_object(Xml *xml, void *state) {
            array_push(part->context, &part->objects, object);
 }
 
-/* Beams are refused later, and only if the build has some. */
 static bool check_extension(Xml *xml, Context *context, const char *namespace) {
     static const char *const HARMLESS[] = {"/core/", "/material/", "/production/", "/trianglesets/",
                                            "/beamlattice/"};
@@ -191,8 +185,7 @@ static const XmlRule MESH_RULES[] = {
      .children = XML_RULES({"vertex", .fields = VERTEX_FIELDS, .take_rows = take_vertices})},
     {"triangles",
      .children = XML_RULES({"triangle", .fields = TRIANGLE_FIELDS, .take_rows = take_triangles})},
-    {":beamlattice",
-     .children = XML_RULES({":beams", .children = XML_RULES({":beam", .start = note_beam})})},
+    {":beamlattice", lattice_start, .children = LATTICE_RULES},
     {0},
 };
 

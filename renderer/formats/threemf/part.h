@@ -29,7 +29,7 @@ typedef struct {
     uint32_t id;
     const char *name;
     uint64_t line;
-    bool is_modifier, has_beams;
+    bool is_modifier, has_clipped_lattice;
     Property property; /* for triangles that have none */
 
     Mesh mesh;
@@ -82,6 +82,7 @@ typedef struct {
 
     const char *path; /* of an image */
     TextureMap map;
+    bool is_cut_off[2]; /* in u and v: as a layer, it is transparent beyond its edges */
 
     /* Made on first use. */
     bool is_prepared;
@@ -93,6 +94,8 @@ typedef struct {
 typedef struct {
     float u, v;
 } Uv;
+
+typedef struct Lattice Lattice;
 
 typedef struct {
     Context *context;
@@ -106,6 +109,7 @@ typedef struct {
 
     /* While it is read. */
     PositionList positions;
+    Lattice *lattice; /* of the open mesh; or NULL */
     bool is_modifier_setting;
 } Part;
 
@@ -114,6 +118,14 @@ Part *part_read(Context *context, const ZipMember *member, bool keeps_exact);
 /* Both give NULL if there is none. */
 Object *part_object(const Part *part, uint32_t id);
 Group *part_group(const Part *part, uint32_t id);
+
+/* The one whose XML is being read. */
+static inline Object *part_open_object(const Part *part) {
+    return &part->objects.items[part->objects.count - 1];
+}
+
+/* For triangles in ascending order. A property that gives nothing takes no memory. */
+bool object_set_property(Context *context, Object *object, size_t triangle, Property property);
 
 /* The rules for the children of <resources>: those of groups.c, and the one of part.c. */
 extern const XmlRule RESOURCE_RULES[], OBJECT_RULES[];

@@ -31,10 +31,10 @@ static bool check_placeable(const Build *build, const Part *part, const Object *
     if (object->is_being_placed)
         return fail_at(context, ERROR_MALFORMED, place,
                        "Object %u is a component of itself. Export the model again.", object->id);
-    if (object->has_beams)
+    if (object->has_clipped_lattice)
         return fail_at(context, ERROR_UNSUPPORTED, place,
-                       "Object %u is a beam lattice, a 3MF extension that is not supported. Export "
-                       "it as a mesh.",
+                       "Object %u is a beam lattice that another mesh clips, which is not "
+                       "supported. Export it as a mesh, or with a representation mesh.",
                        object->id);
     return true;
 }
