@@ -10,7 +10,7 @@
 
 enum { MAX_ARCHIVE_DEPTH = 4, LIST_SIZE = 480 };
 
-#define ARCHIVE_EXTENSIONS "zip gz"
+#define ARCHIVE_EXTENSIONS "zip gz zae kmz"
 
 typedef struct {
     Context *context;

@@ -29,11 +29,12 @@
     "<scene><instance_visual_scene url='#scene'/></scene></COLLADA>"
 #define USE_SQUARE "<instance_geometry url='#square'/>"
 
-#define TEXTURED_SQUARE(image)                                                                     \
+#define TEXTURED_SQUARE(image) SQUARE_WITH_MAP("diffuse", image)
+#define SQUARE_WITH_MAP(kind, image)                                                               \
     COLLADA(                                                                                       \
         "<library_images><image id='image'><init_from>" image "</init_from></image>"               \
         "</library_images><library_effects><effect id='effect'><profile_COMMON><technique sid='t'>"\
-        "<lambert><diffuse><texture texture='image' texcoord='uv'/></diffuse></lambert>"           \
+        "<lambert><" kind "><texture texture='image' texcoord='uv'/></" kind "></lambert>"         \
         "</technique></profile_COMMON></effect></library_effects><library_materials>"              \
         "<material id='wood'><instance_effect url='#effect'/></material></library_materials>",     \
         "<node><instance_geometry url='#square'><bind_material><technique_common>"                 \
@@ -88,6 +89,49 @@ static void textures_come_from_the_request(void **state) {
     assert_null(mesh->material->maps[MAP_COLOR].texture);
     assert_true(corner_rgb(mesh, 0, 0) > 0x404040);
     assert_true(has_warning(*state, "missing_texture"));
+}
+
+#define GLOWING_TRIANGLE                                                                           \
+    "AC3Db\nMATERIAL \"m\" rgb 0 0 0 amb 0 0 0 emis 0.5 0.5 0.5 spec 0 0 0 shi 0 trans 0\n"        \
+    "OBJECT world\nkids 1\nOBJECT poly\ntexture \"a.tga\"\nnumvert 3\n0 0 0\n1 0 0\n0 1 0\n"       \
+    "numsurf 1\nSURF 0x0\nmat 0\nrefs 3\n0 0 0\n1 1 0\n2 0 1\nkids 0\n"
+
+static const Material *first_material(Context *context, const char *text, File side_file) {
+    return load(context, text, side_file).instances.items[0].mesh->material;
+}
+
+static void old_formats_glow_in_their_texture_s_colours(void **state) {
+    File image = {"a.tga", image_of(*state, (uint32_t[]){0xFF804020}, 1)};
+    const Material *material = first_material(*state, GLOWING_TRIANGLE, image);
+    assert_non_null(material->maps[MAP_COLOR].texture);
+    assert_ptr_equal(material->maps[MAP_EMISSION].texture, material->maps[MAP_COLOR].texture);
+    assert_near(material->emission.r, 0.214, 0.001);
+}
+
+static void a_missing_map_leaves_neither_black_nor_glare(void **state) {
+    assert_near(first_material(*state, GLOWING_TRIANGLE, (File){0})->color.b, NEUTRAL_COLOR.b, 0);
+    const Material *material =
+        first_material(*state, SQUARE_WITH_MAP("emission", "lamp.tga"), (File){0});
+    assert_near(material->emission.r, 0, 0);
+}
+
+static void x3d_takes_the_first_of_a_texture_s_names(void **state) {
+    File image = {"a.tga", image_of(*state, (uint32_t[]){0xFF804020}, 1)};
+    const Material *material = first_material(*state,
+        "<?xml version='1.0'?><X3D><Scene><Shape><Appearance>"
+        "<ImageTexture url='\"a.tga\" \"b.tga\"'/></Appearance><Box/></Shape></Scene></X3D>", image);
+    assert_non_null(material->maps[MAP_COLOR].texture);
+}
+
+static void smd_stands_on_z(void **state) {
+    const char *text = "version 1\nnodes\n0 \"root\" -1\nend\nskeleton\ntime 0\n0 0 0 0 0 0 0\nend\n"
+        "triangles\nskin\n0 0 0 0 0 1 0 0 0\n0 1 0 0 0 1 0 0 0\n0 0 0 2 0 1 0 0 0\nend\n";
+    Context *context = *state;
+    Model model;
+    assert_succeeds(context,
+        model_load(context, &(Files){0}, &TEXT_FILE("post.smd", text), &(LoadOptions){0}, &model));
+    assert_near(model.up.z, 1, 0);
+    assert_box(&model, {0, 0, 0}, {1, 0, 2});
 }
 
 /* The bone was bound at z = 1, and stands at z = 4. */
@@ -146,6 +190,10 @@ int main(void) {
         CONTEXT_TEST(only_the_long_tail_goes_to_assimp),
         CONTEXT_TEST(nodes_become_instances_in_the_file_s_own_coordinates),
         CONTEXT_TEST(textures_come_from_the_request),
+        CONTEXT_TEST(old_formats_glow_in_their_texture_s_colours),
+        CONTEXT_TEST(a_missing_map_leaves_neither_black_nor_glare),
+        CONTEXT_TEST(x3d_takes_the_first_of_a_texture_s_names),
+        CONTEXT_TEST(smd_stands_on_z),
         CONTEXT_TEST(skins_are_posed),
         CONTEXT_TEST(fbx_gives_its_unit_and_up_axis),
         CONTEXT_TEST(a_damaged_file_gives_assimp_s_reason),

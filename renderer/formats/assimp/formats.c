@@ -1,5 +1,6 @@
 /* Which formats go to Assimp, how each is recognised, and where it keeps its unit and up axis. */
 #include "renderer/base/little_endian.h"
+#include "renderer/base/text.h"
 #include "renderer/formats/assimp/assimp.h"
 #include "renderer/formats/assimp/import.h"
 #include "renderer/formats/units.h"
@@ -76,29 +77,31 @@ static void read_fbx_axes(const struct aiMetadata *metadata, Model *model) {
     model->unit = unit_by_length(metadata_or(metadata, "UnitScaleFactor", 1) / 100);
 }
 
-static bool is_z_up(const char *format) {
-    static const char *const NAMES[] = {"3ds", "cob", "dxf", "hmp"};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        if (strcmp(format, NAMES[i]) == 0)
-            return true;
-    return false;
+static bool format_is_among(const Import *import, const char *names) {
+    return word_is_among(bytes_of_string(import->format), names);
+}
+
+/* Assimp leaves these standing on z, and does not say so. OpenGEX may choose y in its metrics. */
+static bool stays_z_up(const Import *import) {
+    return format_is_among(import, "quick3d smd") ||
+           (format_is_among(import, "opengex") && !head_has(import->source->file.bytes, "\"y\""));
 }
 
 /* Sets the unit and the up axis, and gives the root's matrix. Where Assimp uses that only to turn
  * the model into metres with y up, it is read and then dropped, so that coordinates stay the file's
  * own. */
 static Mat4 read_axes(const Import *import, Model *model) {
-    const char *format = model->format;
     Mat4 root = mat4_from_assimp(&import->scene->mRootNode->mTransformation);
     Vec3 scaled_up = vec4_xyz(mat4_row(&root, 1));
-    if (strcmp(format, "fbx") == 0) {
+    if (format_is_among(import, "fbx")) {
         read_fbx_axes(import->scene->mMetaData, model);
-    } else if (strcmp(format, "collada") == 0) {
+    } else if (format_is_among(import, "collada")) {
         model->up = vec3_normalize(scaled_up);
         model->unit = unit_by_length(vec3_length(scaled_up));
-    } else if (is_z_up(format)) {
+    } else if (format_is_among(import, "3ds cob dxf hmp mdl")) {
         model->up = (Vec3){0, 0, 1};
     } else {
+        model->up = stays_z_up(import) ? (Vec3){0, 0, 1} : (Vec3){0, 1, 0};
         return root;
     }
     return MAT4_IDENTITY;
@@ -112,7 +115,10 @@ static Bytes first_extension(const char *format_name) {
 }
 
 static bool read_with_assimp(Context *context, const Source *source, Model *model) {
-    Import import = {context, assimp_use(context, model->format), source, NULL, NULL};
+    Import import = {.context = context,
+                     .library = assimp_use(context, model->format),
+                     .source = source,
+                     .format = model->format};
     if (!import.library)
         return false;
     /* A failure in one of Assimp's calls back to us shows only in the context. */
@@ -124,11 +130,10 @@ static bool read_with_assimp(Context *context, const Source *source, Model *mode
 }
 
 #define X(name, extensions, test) {#name, extensions, detect_##name, read_with_assimp},
-const Format ASSIMP_FORMATS[] = {{"nff", "nff enff", NULL, read_with_assimp},
-                                 {"opengex", "ogex", NULL, read_with_assimp},
-                                 {"smd", "smd", NULL, read_with_assimp},
-                                 {"xgl", "xgl", NULL, read_with_assimp},
-                                 DETECTED_FORMATS(X)};
+const Format ASSIMP_FORMATS[] = {
+    {"nff", "nff enff", NULL, read_with_assimp}, {"opengex", "ogex", NULL, read_with_assimp},
+    {"smd", "smd", NULL, read_with_assimp},      {"xgl", "xgl", NULL, read_with_assimp},
+    {"zgl", "zgl", NULL, read_with_assimp},      DETECTED_FORMATS(X)};
 #undef X
 
 const size_t ASSIMP_FORMAT_COUNT = COUNT_OF(ASSIMP_FORMATS);

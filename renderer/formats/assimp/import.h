@@ -8,6 +8,7 @@ typedef struct {
     Context *context;
     const AssimpLibrary *library;
     const Source *source;
+    const char *format;
     const struct aiScene *scene;
     const Material **materials; /* one for each of the scene's; NULL where the file gave none */
 } Import;

@@ -4,12 +4,15 @@
 
 #include "renderer/base/pointer_map.h"
 #include "renderer/formats/assimp/import.h"
+#include "renderer/formats/texture_files.h"
 #include "renderer/image/raw_texture.h"
 
 typedef struct {
     const Import *import;
     const struct aiMaterial *original;
-    PointerMap textures; /* by the embedded texture, or by the side file's bytes */
+    bool is_named[MAP_COUNT]; /* by that material, though the image may be missing */
+    PointerMap embedded_textures;
+    TextureFiles texture_files;
 } Converter;
 
 /* The first kind that a material has fills the map. */
@@ -62,24 +65,18 @@ static bool open_texture(Converter *converter, const char *path, Texture **textu
     Context *context = converter->import->context;
     const Source *source = converter->import->source;
     const struct aiTexture *embedded = find_embedded(converter->import->scene, path);
-    File file = {0};
-    if (!embedded && !files_find(context, source->files, source->file.name, path, &file))
-        return false;
-    if (!embedded && !file.name) {
-        add_warning(context, "missing_texture",
-                    "The texture '%s' is missing, and is drawn as a plain colour. Send it with the "
-                    "model.",
-                    path);
-        return true;
+    if (!embedded) {
+        /* X3D gives a list of names to try, which Assimp leaves with the quotes between them. */
+        Bytes first_name = {(const uint8_t *)path, strcspn(path, "\"")};
+        return texture_files_open(context, &converter->texture_files, source->files,
+                                  source->file.name, first_name, texture);
     }
-    const void *origin = embedded ? (const void *)embedded : file.bytes.data;
-    if ((*texture = pointer_map_get(&converter->textures, origin, NULL)))
+    PointerMap *opened = &converter->embedded_textures;
+    if ((*texture = pointer_map_get(opened, embedded, NULL)))
         return true;
     const char *name = memory_string(context, bytes_of_string(path));
-    return name &&
-           (embedded ? open_embedded(context, name, embedded, texture)
-                     : texture_open(context, name, file.bytes, texture)) &&
-           (!*texture || pointer_map_put(context, &converter->textures, origin, NULL, *texture));
+    return name && open_embedded(context, name, embedded, texture) &&
+           (!*texture || pointer_map_put(context, opened, embedded, NULL, *texture));
 }
 
 static Wrap wrap_from_assimp(enum aiTextureMapMode mode) {
@@ -88,7 +85,9 @@ static Wrap wrap_from_assimp(enum aiTextureMapMode mode) {
     return mode == aiTextureMapMode_Wrap ? WRAP_REPEAT : WRAP_CLAMP;
 }
 
-static bool convert_map(Converter *converter, enum aiTextureType type, TextureMap *map) {
+static bool convert_map(Converter *converter, enum aiTextureType type, MapKind kind,
+                        Material *material) {
+    TextureMap *map = &material->maps[kind];
     struct aiString path = {0};
     unsigned uv_set = 0;
     enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
@@ -96,8 +95,9 @@ static bool convert_map(Converter *converter, enum aiTextureType type, TextureMa
         converter->import->library->aiGetMaterialTexture(converter->original, type, 0, &path, NULL,
                                                          &uv_set, NULL, NULL, modes,
                                                          NULL) != aiReturn_SUCCESS ||
-        !path.length)
+        !path.length || strcmp(path.data, "$texture_dummy.bmp") == 0) /* Assimp's, for none */
         return true;
+    converter->is_named[kind] = true;
     *map = (TextureMap){.uv_set = uv_set == 1,
                         .wrap_u = wrap_from_assimp(modes[0]),
                         .wrap_v = wrap_from_assimp(modes[1])};
@@ -158,15 +158,36 @@ static void let_maps_replace_factors(Material *material) {
         opacity->texture = NULL; /* the colour map's own alpha is meant */
 }
 
+/* Beside a map, a factor is often a stand-in that was never meant to be seen. */
+static void forget_factors_of_missing_maps(const Converter *converter, Material *material) {
+    Color color = material->color;
+    if (converter->is_named[MAP_COLOR] && color.r == color.g && color.g == color.b)
+        material->color = (Color){NEUTRAL_COLOR.r, NEUTRAL_COLOR.g, NEUTRAL_COLOR.b, color.a};
+    if (converter->is_named[MAP_EMISSION])
+        material->emission = COLOR_BLACK;
+}
+
+/* The older formats were drawn by hardware whose texture multiplied all light, emitted or not. */
+static void let_color_map_tint_emission(const Converter *converter, Material *material) {
+    const char *format = converter->import->format;
+    Color emission = material->emission;
+    if (!converter->is_named[MAP_EMISSION] && emission.r + emission.g + emission.b > 0 &&
+        strcmp(format, "fbx") != 0 && strcmp(format, "collada") != 0)
+        material->maps[MAP_EMISSION] = material->maps[MAP_COLOR];
+}
+
 static bool convert_material(Converter *converter, const Material **result) {
     Material *material = NEW(converter->import->context, Material, 1);
     if (!material)
         return false;
     *material = material_from_factors(converter);
+    memset(converter->is_named, 0, sizeof converter->is_named);
     for (size_t i = 0; i < COUNT_OF(TEXTURE_KINDS); i++)
-        if (!convert_map(converter, TEXTURE_KINDS[i].type, &material->maps[TEXTURE_KINDS[i].kind]))
+        if (!convert_map(converter, TEXTURE_KINDS[i].type, TEXTURE_KINDS[i].kind, material))
             return false;
+    forget_factors_of_missing_maps(converter, material);
     let_maps_replace_factors(material);
+    let_color_map_tint_emission(converter, material);
     *result = is_made_up(converter) && !material->maps[MAP_COLOR].texture ? NULL : material;
     return true;
 }
