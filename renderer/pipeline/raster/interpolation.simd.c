@@ -3,28 +3,7 @@
  * The weights of the three corners come from their homogeneous coordinates. That makes them
  * perspective-correct, and right for a triangle that was clipped, whose corners are never needed.
  */
-#include "renderer/pipeline/raster/fragments.h"
-#include "renderer/shading/sampler.h"
-
-typedef struct {
-    const Frame *frame;
-    const Fragments *fragments;
-    uint32_t primitives[LANES];
-    Triples local[3]; /* a line repeats its second corner, and a point its only one */
-    Homogeneous screen[3];
-    Floats x, y;
-    Triples weights;
-} Interpolator;
-
-/* Seen from the fragment, each corner's weight is the area spanned by the other two. */
-KERNEL_INLINE Triples triangle_weights(const Homogeneous corners[3], Floats x, Floats y) {
-    Triples across = {{corners[0].x - x * corners[0].w, corners[1].x - x * corners[1].w,
-                       corners[2].x - x * corners[2].w}};
-    Triples down = {{corners[0].y - y * corners[0].w, corners[1].y - y * corners[1].w,
-                     corners[2].y - y * corners[2].w}};
-    Triples areas = triples_cross(across, down);
-    return triples_scale(areas, 1 / (areas.x + areas.y + areas.z));
-}
+#include "renderer/pipeline/raster/interpolation.h"
 
 /* The ends' offsets from the fragment, along the line, are in proportion to the other's weight. */
 static Triples line_weights(const Homogeneous ends[2], Floats x, Floats y) {
@@ -58,154 +37,6 @@ static void find_weights(Interpolator *in) {
         Triples kept = {{lanes_clamp(raw.x, 1e-9F, 1), lanes_clamp(raw.y, 1e-9F, 1),
                          lanes_clamp(raw.z, 1e-9F, 1)}};
         in->weights = triples_scale(kept, 1 / (kept.x + kept.y + kept.z));
-    }
-}
-
-KERNEL_INLINE Floats blend(Triples weights, Floats first, Floats second, Floats third) {
-    return first + weights.y * (second - first) + weights.z * (third - first);
-}
-
-KERNEL_INLINE Triples blend_triples(Triples weights, const Triples corners[3]) {
-    return (Triples){{blend(weights, corners[0].x, corners[1].x, corners[2].x),
-                      blend(weights, corners[0].y, corners[1].y, corners[2].y),
-                      blend(weights, corners[0].z, corners[1].z, corners[2].z)}};
-}
-
-/* corners[i][j] is number j of the attribute at corner i. */
-KERNEL_INLINE void fetch_attribute(const Interpolator *in, const Attribute *attribute, int size,
-                                   const float *missing, Floats corners[3][4]) {
-    const Run *run = in->fragments->run;
-    const uint32_t *indices = attribute->indices ? attribute->indices : run->vertices;
-    for (size_t corner = 0; corner < 3; corner++) {
-        const float *addresses[LANES];
-        UNROLLED for (int i = 0; i < LANES; i++) {
-            size_t at = (size_t)run->kind * in->primitives[i] + MIN(corner, run->kind - 1U);
-            size_t index = indices ? indices[at] : at;
-            addresses[i] = index == NO_INDEX ? missing : attribute->values + index * size;
-        }
-        GATHER(corners[corner], size, addresses[lane]);
-    }
-}
-
-static const float ZEROS[4];
-
-/* One set of texture coordinates, and its differences along the triangle's first two edges. */
-typedef struct {
-    bool is_present;
-    Footprint footprint;
-    Uvs edges[2];
-} Mapping;
-
-static void find_mapping(const Interpolator *in, const Attribute *uvs, Mapping *mapping) {
-    bool is_face = in->fragments->run->kind == PRIMITIVE_TRIANGLE;
-    mapping->is_present = uvs->values && (is_face || !uvs->indices);
-    if (!mapping->is_present)
-        return;
-    Floats c[3][4];
-    fetch_attribute(in, uvs, 2, ZEROS, c);
-    Uvs *edges = mapping->edges;
-    for (int i = 0; i < 2; i++)
-        edges[i] = (Uvs){c[i + 1][0] - c[0][0], c[i + 1][1] - c[0][1]};
-    mapping->footprint = (Footprint){.at = {blend(in->weights, c[0][0], c[1][0], c[2][0]),
-                                            blend(in->weights, c[0][1], c[1][1], c[2][1])}};
-    if (!is_face)
-        return;
-    float pixel = (float)frame_units_per_pixel(in->frame);
-    Triples here = triangle_weights(in->screen, in->x, in->y);
-    Triples right = triples_sub(triangle_weights(in->screen, in->x + pixel, in->y), here);
-    Triples below = triples_sub(triangle_weights(in->screen, in->x, in->y + pixel), here);
-    mapping->footprint.per_x = (Uvs){right.y * edges[0].u + right.z * edges[1].u,
-                                     right.y * edges[0].v + right.z * edges[1].v};
-    mapping->footprint.per_y = (Uvs){below.y * edges[0].u + below.z * edges[1].u,
-                                     below.y * edges[0].v + below.z * edges[1].v};
-}
-
-/* The part of a direction that lies in the surface, at unit length. */
-KERNEL_INLINE Triples along_surface(Triples direction, Triples normal) {
-    return triples_normalize_or(
-        triples_add_scaled(direction, normal, -triples_dot(direction, normal)),
-        triples_of(0, 0, 0));
-}
-
-/* The tangents are the directions in which u and v grow on this triangle. A back face has the whole
- * bent normal reversed, and its own normal is reversed already. */
-static void bend_normal(const Interpolator *in, const Material *material, const Mapping *mapping,
-                        Triples texel, Surface *surface) {
-    const Transforms *transforms = &in->fragments->transforms;
-    Triples first =
-        transform_direction(transforms->view_from_local, triples_sub(in->local[1], in->local[0]));
-    Triples second =
-        transform_direction(transforms->view_from_local, triples_sub(in->local[2], in->local[0]));
-    Uvs a = map_direction(&material->maps[MAP_NORMAL], mapping->edges[0]);
-    Uvs b = map_direction(&material->maps[MAP_NORMAL], mapping->edges[1]);
-    Triples with_u =
-        along_surface(triples_add_scaled(triples_scale(first, b.v), second, -a.v), surface->normal);
-    Triples against_v =
-        along_surface(triples_add_scaled(triples_scale(first, b.u), second, -a.u), surface->normal);
-    Ints is_back = (triples_dot(triples_cross(first, second), surface->to_eye) < 0) ^
-                   -(int)transforms->is_mirrored;
-    Triples sideways =
-        triples_add_scaled(triples_scale(with_u, 2 * texel.x - 1), against_v, 2 * texel.y - 1);
-    sideways = triples_negate_if(is_back ^ (a.u * b.v < b.u * a.v),
-                                 triples_scale(sideways, floats_of(material->normal_scale)));
-    surface->normal = triples_normalize_or(
-        triples_add_scaled(sideways, surface->normal, 2 * texel.z - 1), surface->normal);
-}
-
-static void apply_map(MapKind kind, const Material *material, Texels texels, Surface *surface) {
-    switch (kind) {
-    case MAP_COLOR:
-        surface->tint = triples_mul(surface->tint, texels.color);
-        surface->alpha *= texels.alpha;
-        break;
-    case MAP_EMISSION:
-        surface->emission = triples_mul(surface->emission, texels.color);
-        break;
-    case MAP_SPECULAR_GLOSSINESS:
-        surface->specular = triples_mul(surface->specular, texels.color);
-        surface->roughness = 1 - (1 - surface->roughness) * texels.alpha;
-        break;
-    case MAP_METALLIC_ROUGHNESS:
-        surface->roughness *= texels.color.g;
-        surface->metallic *= texels.color.b;
-        break;
-    case MAP_OCCLUSION:
-        surface->occlusion = 1 + material->occlusion_strength * (texels.color.r - 1);
-        break;
-    case MAP_TRANSMISSION:
-        surface->transmission *= texels.color.r;
-        break;
-    case MAP_OPACITY:
-        surface->alpha *= texels.color.r;
-        break;
-    default:
-        break;
-    }
-}
-
-static void apply_textures(const Interpolator *in, Surface *surface) {
-    const Run *run = in->fragments->run;
-    const Look *look = run->look;
-    Mapping mappings[2];
-    bool is_found[2] = {false, false};
-    for (MapKind kind = 0; kind < MAP_COUNT; kind++) {
-        TexelKind texel_kind = look_texel_kind(look, kind);
-        const Mipmaps *mipmaps =
-            look->textures[kind] ? look->textures[kind]->mipmaps[texel_kind] : NULL;
-        if (!mipmaps || (kind == MAP_NORMAL && run->kind != PRIMITIVE_TRIANGLE))
-            continue;
-        const TextureMap *map = &look->material.maps[kind];
-        int set = map->uv_set != 0;
-        if (!is_found[set])
-            find_mapping(in, &in->fragments->shape->mesh->uvs[set], &mappings[set]);
-        is_found[set] = true;
-        if (!mappings[set].is_present)
-            continue;
-        Texels texels = PER_ISA(sample_texture)(map, mipmaps, texel_kind, &mappings[set].footprint);
-        if (kind == MAP_NORMAL)
-            bend_normal(in, &look->material, &mappings[set], texels.color, surface);
-        else
-            apply_map(kind, &look->material, texels, surface);
     }
 }
 
@@ -297,7 +128,7 @@ Shade PER_ISA(shade_fragments)(const Frame *frame, const Fragments *fragments, F
         surface->alpha *= blend(in.weights, colors[0][3], colors[1][3], colors[2][3]);
     }
     if (run->look->is_textured)
-        apply_textures(&in, surface);
+        PER_ISA(apply_textures)(&in, surface);
 
     if (frame->is_data && !run->look->is_translucent)
         return (Shade){.alpha = floats_of(1)};
