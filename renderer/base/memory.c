@@ -150,7 +150,8 @@ char *memory_format(Context *context, const char *format, ...) {
 void *array_grow(Context *context, void *items, size_t *capacity, size_t count, size_t extra,
                  size_t size) {
     size_t needed = extra > SIZE_MAX - count ? SIZE_MAX : count + extra;
-    size_t wanted = MAX(needed, *capacity + *capacity / 2 + 8);
+    /* Small items start in a bunch; large ones may be the only item of each of many arrays. */
+    size_t wanted = MAX(needed, *capacity + *capacity / 2 + (size <= 16 ? 8 : 1));
     void *grown = memory_resize(context, items, wanted, size);
     if (!grown)
         return items;

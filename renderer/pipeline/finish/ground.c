@@ -10,7 +10,7 @@ static const struct {
     double height; /* in sides of the square */
     int blur;      /* cells to each side, in each of three passes */
     float darkness;
-} SHADOW_LAYERS[] = {{0.025, 1, 0.45F}, {0.1, 3, 0.35F}, {0.35, 6, 0.30F}, {INFINITY, 10, 0.22F}};
+} SHADOW_LAYERS[] = {{0.025, 1, 0.45F}, {0.1, 3, 0.35F}, {0.35, 5, 0.30F}, {INFINITY, 8, 0.16F}};
 
 /* The camera's distance under the ground, in sides. */
 static const double CAMERA_DROP = 0.01;
@@ -43,7 +43,7 @@ bool ground_find(Context *context, const Model *model, Vec3 up, Ground *ground) 
 }
 
 double ground_reach(const Ground *ground, Vec3 origin, Vec3 direction) {
-    double margin = 0.08 * ground->side;
+    double margin = 0.1 * ground->side;
     return vec3_dot(direction, vec3_sub(ground->center, origin)) +
            hypot((ground->half_width[0] + margin) * vec3_dot(direction, ground->axes.right),
                  (ground->half_width[1] + margin) * vec3_dot(direction, ground->axes.back));

@@ -6,9 +6,10 @@
  * different few, and a pixel then averages what the rows around it saw on its own surface. */
 #include "renderer/pipeline/kernel_names.h"
 
-/* Lower elevations do not count, so that a curved surface's facets do not shade each other. */
-static const float LEAST_SINE = 0.08F;
-static const float NEAR_STRENGTH = 1.9F, FAR_STRENGTH = 5.6F, DARKEST = 0.8F;
+/* So that the facets of a curved surface do not show, low elevations do not count, and a slight dip
+ * on one side makes up for a rise on the other. */
+static const float LEAST_SINE = 0.16F, FACET_TILT = 0.2F;
+static const float NEAR_STRENGTH = 2.2F, FAR_STRENGTH = 6.8F, DARKEST = 0.8F;
 
 /* LANES pixels of the relief and their tangent planes. Lengths are in pixels, depth too. */
 typedef struct {
@@ -52,18 +53,20 @@ KERNEL_INLINE Floats rough_inverse_sqrt(Floats value) {
     return (Floats)(0x5F376000 - ((Ints)value >> 1));
 }
 
-/* From 0 to 1. */
+KERNEL_INLINE Floats elevation_at(const Patch *patch, const Tap *tap) {
+    Floats there = relief_at(patch, tap->offset), rise = (there - patch->here) * patch->depth_scale;
+    Floats square = rise * rise + tap->square_length;
+    Floats above_plane = rise - (patch->per_x * tap->x + patch->per_y * tap->y);
+    Floats sine = above_plane * patch->normal_z * rough_inverse_sqrt(square);
+    Floats fade = lanes_positive(1 - square * tap->per_square_range);
+    return lanes_keep(there > 0, lanes_max(sine, floats_of(-FACET_TILT)) * fade);
+}
+
+/* From 0 to 1. Taps come in opposite pairs. */
 KERNEL_INLINE Floats hidden_sky(const Patch *patch, const Tap *taps, int count) {
     Floats sum = {0};
-    for (const Tap *tap = taps; tap < taps + count; tap++) {
-        Floats there = relief_at(patch, tap->offset),
-               rise = (there - patch->here) * patch->depth_scale;
-        Floats square = rise * rise + tap->square_length;
-        Floats above_plane = rise - (patch->per_x * tap->x + patch->per_y * tap->y);
-        Floats sine = above_plane * patch->normal_z * rough_inverse_sqrt(square);
-        Floats fade = lanes_positive(1 - square * tap->per_square_range);
-        sum += lanes_keep(there > 0, lanes_positive(sine - LEAST_SINE) * fade);
-    }
+    for (const Tap *tap = taps; tap < taps + count; tap += 2)
+        sum += lanes_positive(elevation_at(patch, tap) + elevation_at(patch, tap + 1) - LEAST_SINE);
     return lanes_keep(patch->is_known, lanes_saturate(sum * (1 / (float)count)));
 }
 
