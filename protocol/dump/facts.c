@@ -1,7 +1,7 @@
 #include "protocol/dump/dump.h"
 
 #include "protocol/dump/json_text.h"
-#include "renderer/scene/measure.h"
+#include "renderer/scene/measures/measure.h"
 
 /* A length that is a float most likely came from one, and is shown as its writer typed it: 20.1,
  * and not 20.1000004. Far from the origin, though, those further digits matter. */

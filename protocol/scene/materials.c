@@ -3,7 +3,7 @@
 #include "protocol/options/color.h"
 #include "protocol/scene/scene.h"
 #include "protocol/suggest.h"
-#include "renderer/scene/named_materials.h"
+#include "renderer/scene/builtin/named_materials.h"
 
 /* A colour's name is sRGB, as everywhere. [r, g, b] is linear, as in the Phong sum. */
 static bool read_term(Value value, Range range, Color base, Color *term) {

@@ -2,7 +2,7 @@
 
 #include "protocol/json_members.h"
 #include "protocol/scene/graph.h"
-#include "renderer/scene/shapes.h"
+#include "renderer/scene/builtin/shapes.h"
 
 enum { ROUND_SEGMENTS = 64 };
 

@@ -1,4 +1,4 @@
-#include "renderer/scene/terrain.h"
+#include "renderer/scene/builtin/terrain.h"
 
 #include "protocol/scene/graph.h"
 #include "protocol/scene/named_file.h"

@@ -2,7 +2,7 @@
 
 #include "renderer/base/parallel.h"
 #include "renderer/scene/mesh_bounds.h"
-#include "renderer/scene/triangulate.h"
+#include "renderer/scene/triangulation/triangulate.h"
 
 enum { INDICES_PER_TASK = 1 << 16 };
 

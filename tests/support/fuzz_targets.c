@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/frame.h"
-#include "renderer/scene/expression.h"
+#include "renderer/scene/builtin/expression.h"
 #include "server/base/answer.h"
 #include "server/worker/task.h"
 #include "tests/support/zip_writing.h"

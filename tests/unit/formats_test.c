@@ -2,7 +2,7 @@
 #include <endian.h>
 
 #include "protocol/options/options.h"
-#include "renderer/scene/measure.h"
+#include "renderer/scene/measures/measure.h"
 #include "tests/support/drawing.h"
 #include "tests/support/gltf_files.h"
 #include "tests/support/model_files.h"

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "renderer/scene/measure.h"
+#include "renderer/scene/measures/measure.h"
 
 static void add_file(Context *context, Files *files, const char *name, const char *text) {
     assert_succeeds(context, files_add(context, files, (File){name, bytes_of_string(text)}));

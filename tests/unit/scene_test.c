@@ -1,7 +1,7 @@
 /* Scene JSON: transforms, the graph, materials, lights, files, and what is refused. */
 #include <stdio.h>
 
-#include "renderer/scene/named_materials.h"
+#include "renderer/scene/builtin/named_materials.h"
 #include "tests/support/scenes.h"
 #include "tests/support/testing.h"
 

@@ -1,9 +1,9 @@
 /* Shapes, formulas and terrain. */
 #include <png.h>
 
-#include "renderer/scene/expression.h"
-#include "renderer/scene/expression_functions.h"
-#include "renderer/scene/shapes.h"
+#include "renderer/scene/builtin/expression.h"
+#include "renderer/scene/builtin/expression_functions.h"
+#include "renderer/scene/builtin/shapes.h"
 #include "tests/support/scenes.h"
 #include "tests/support/testing.h"
 

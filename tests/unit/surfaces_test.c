@@ -2,7 +2,7 @@
 #include "tests/support/testing.h"
 
 #include "protocol/dump/dump.h"
-#include "renderer/scene/measure.h"
+#include "renderer/scene/measures/measure.h"
 #include "renderer/scene/normals.h"
 
 static const float CUBE_POSITIONS[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "renderer/formats/amf/document.h"
-#include "renderer/formats/nesting.h"
+#include "renderer/formats/common/nesting.h"
 #include "renderer/formats/xml/xml.h"
 
 static int compare_ids(const void *a, const void *b) {

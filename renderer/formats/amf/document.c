@@ -1,7 +1,7 @@
 #include "renderer/formats/amf/document.h"
 
 #include "renderer/base/text.h"
-#include "renderer/formats/units.h"
+#include "renderer/formats/common/units.h"
 #include "renderer/formats/xml/xml.h"
 
 /* Where the number in an element's text goes. Each has three axes or channels. */

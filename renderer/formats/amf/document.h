@@ -1,8 +1,8 @@
 /* An AMF file as its XML has it. Ids are not yet followed, and a colour may be NO_COLOR. */
 #pragma once
 
+#include "renderer/formats/common/mesh_builder.h"
 #include "renderer/formats/formats.h"
-#include "renderer/formats/mesh_builder.h"
 
 typedef struct {
     const char *id;

@@ -3,7 +3,7 @@
 #include "renderer/base/text.h"
 #include "renderer/formats/assimp/assimp.h"
 #include "renderer/formats/assimp/import.h"
-#include "renderer/formats/units.h"
+#include "renderer/formats/common/units.h"
 #include "renderer/formats/xml/xml.h"
 
 enum { HEAD_SIZE = 4096 };

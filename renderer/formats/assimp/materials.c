@@ -4,7 +4,7 @@
 
 #include "renderer/base/pointer_map.h"
 #include "renderer/formats/assimp/import.h"
-#include "renderer/formats/texture_files.h"
+#include "renderer/formats/common/texture_files.h"
 #include "renderer/image/raw_texture.h"
 
 typedef struct {

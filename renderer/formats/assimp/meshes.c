@@ -1,6 +1,6 @@
 /* Assimp's meshes as ours. */
 #include "renderer/formats/assimp/import.h"
-#include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/common/mesh_builder.h"
 
 static float *copy_vectors(Context *context, const struct aiVector3D *vectors, size_t count) {
     _Static_assert(sizeof *vectors == 3 * sizeof(float), "Assimp is built for single precision");

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "renderer/formats/assimp/import.h"
-#include "renderer/formats/nesting.h"
+#include "renderer/formats/common/nesting.h"
 
 typedef struct {
     const struct aiNode *node;

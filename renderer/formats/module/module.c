@@ -1,7 +1,7 @@
 /* From the graph of modules to one instance for each primitive that is drawn. */
 #include "renderer/formats/module/module.h"
 
-#include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/common/mesh_builder.h"
 
 /* Of the model's size: a thickness that only rounding can have made. */
 #define FLATNESS 1e-9

@@ -3,7 +3,7 @@
 #include <search.h>
 
 #include "renderer/base/text.h"
-#include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/common/mesh_builder.h"
 #include "renderer/formats/module/commands.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/base/text.h"
-#include "renderer/formats/texture_files.h"
+#include "renderer/formats/common/texture_files.h"
 
 typedef struct {
     Bytes name;

@@ -2,7 +2,7 @@
  * little else, so the rest is read for what it says about the finish, and never to the letter. */
 #include "renderer/formats/obj/mtl.h"
 
-#include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/common/mesh_builder.h"
 
 typedef enum {
     DIFFUSE,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/base/text.h"
-#include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/common/mesh_builder.h"
 
 /* Past the end of any list. It stands for a cited item that cannot exist. */
 #define MISSING_INDEX (NO_INDEX - 1)

@@ -1,5 +1,5 @@
 /* The Polygon File Format. A text body is parsed into doubles, and then read as a binary one is. */
-#include "renderer/formats/number_rows.h"
+#include "renderer/formats/common/number_rows.h"
 #include "renderer/formats/ply/ply_mesh.h"
 
 typedef struct {

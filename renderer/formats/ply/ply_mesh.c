@@ -1,6 +1,6 @@
 #include "renderer/formats/ply/ply_mesh.h"
 
-#include "renderer/formats/texture_files.h"
+#include "renderer/formats/common/texture_files.h"
 
 bool ply_mesh_start(Context *context, const Source *source, const PlyHeader *header,
                     PlyMesh *mesh) {

@@ -1,8 +1,8 @@
 /* Builds a mesh from the runs of a PLY file's elements, in whatever order those come. */
 #pragma once
 
+#include "renderer/formats/common/mesh_builder.h"
 #include "renderer/formats/formats.h"
-#include "renderer/formats/mesh_builder.h"
 #include "renderer/formats/ply/ply_run.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include "renderer/formats/stl/stl.h"
 
 #include "renderer/base/text_chunks.h"
-#include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/common/mesh_builder.h"
 
 typedef struct {
     _Alignas(64) PointArray points;

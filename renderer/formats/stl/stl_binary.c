@@ -3,7 +3,7 @@
 #include "renderer/formats/stl/stl.h"
 
 #include "renderer/base/little_endian.h"
-#include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/common/mesh_builder.h"
 
 enum {
     HEADER_SIZE = 80,

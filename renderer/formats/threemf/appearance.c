@@ -1,6 +1,6 @@
 #include "renderer/formats/threemf/appearance.h"
 
-#include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/common/mesh_builder.h"
 #include "renderer/formats/threemf/layers.h"
 
 enum {

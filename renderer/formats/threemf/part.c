@@ -5,9 +5,9 @@
 #include <strings.h>
 
 #include "renderer/base/text.h"
-#include "renderer/formats/threemf/by_id.h"
+#include "renderer/formats/common/by_id.h"
+#include "renderer/formats/common/units.h"
 #include "renderer/formats/threemf/lattice.h"
-#include "renderer/formats/units.h"
 
 enum { SLOT_CORNERS = 0, SLOT_GROUP = 3, SLOT_ENTRIES = 4 };
 

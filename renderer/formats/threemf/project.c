@@ -1,6 +1,6 @@
 #include "renderer/formats/threemf/project.h"
 
-#include "renderer/formats/threemf/by_id.h"
+#include "renderer/formats/common/by_id.h"
 
 enum { MAX_SEARCHED_VOLUMES = 1024 };
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/common/mesh_builder.h"
 #include "renderer/formats/threemf/appearance.h"
 #include "renderer/formats/threemf/paint.h"
 

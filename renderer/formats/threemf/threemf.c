@@ -1,6 +1,6 @@
 /* 3MF: places each item of the build, and its components, as instances. */
+#include "renderer/formats/common/nesting.h"
 #include "renderer/formats/formats.h"
-#include "renderer/formats/nesting.h"
 #include "renderer/formats/threemf/surface.h"
 
 typedef struct {

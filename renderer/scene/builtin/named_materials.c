@@ -1,4 +1,4 @@
-#include "renderer/scene/named_materials.h"
+#include "renderer/scene/builtin/named_materials.h"
 
 #include <ctype.h>
 

@@ -1,4 +1,4 @@
-#include "renderer/scene/expression_functions.h"
+#include "renderer/scene/builtin/expression_functions.h"
 
 #include <math.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "renderer/formats/units.h"
+#include "renderer/formats/common/units.h"
 
 #include <math.h>
 #include <strings.h>

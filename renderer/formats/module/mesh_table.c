@@ -1,8 +1,8 @@
 /* Mesh tables (.mesh): three counts, a row for each vertex and a row for each polygon. Rows carry
  * their own numbers, which need not be in order. */
 #include "renderer/base/text.h"
+#include "renderer/formats/common/mesh_builder.h"
 #include "renderer/formats/formats.h"
-#include "renderer/formats/mesh_builder.h"
 #include "renderer/scene/normals.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "renderer/scene/shapes.h"
+#include "renderer/scene/builtin/shapes.h"
 
 #include "renderer/math/matrix.h"
 #include "renderer/scene/positions.h"

@@ -1,7 +1,7 @@
 /* Surfaces z = f(x, y) over a grid, as triangles whose normals point towards +z. */
 #pragma once
 
-#include "renderer/scene/expression.h"
+#include "renderer/scene/builtin/expression.h"
 #include "renderer/scene/mesh.h"
 
 /* Vertices go row by row from (first_x, first_y). Either axis may run downwards. */

@@ -2,7 +2,7 @@
  * smaller outline. Two things keep this from being quadratic. Only corners that are not convex can
  * be obstacles, and those are kept in a tree of boxes. And a cut changes only its two neighbours,
  * so only they are tried again. */
-#include "renderer/scene/ear_clipping.h"
+#include "renderer/scene/triangulation/ear_clipping.h"
 
 #include <math.h>
 #include <stdlib.h>

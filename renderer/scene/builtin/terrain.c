@@ -1,4 +1,4 @@
-#include "renderer/scene/terrain.h"
+#include "renderer/scene/builtin/terrain.h"
 
 #include "renderer/base/parallel.h"
 

@@ -1,7 +1,7 @@
-#include "renderer/scene/triangulate.h"
+#include "renderer/scene/triangulation/triangulate.h"
 
 #include "renderer/base/parallel.h"
-#include "renderer/scene/ear_clipping.h"
+#include "renderer/scene/triangulation/ear_clipping.h"
 
 enum { POLYGONS_PER_TASK = 8192, MAX_INDEX_LISTS = 5 };
 

@@ -1,4 +1,4 @@
-#include "renderer/formats/mesh_builder.h"
+#include "renderer/formats/common/mesh_builder.h"
 
 bool indices_fill(Context *context, IndexArray *indices, size_t count, uint32_t value) {
     if (indices->count < count && !array_reserve(context, indices, count - indices->count))

@@ -1,4 +1,4 @@
-#include "renderer/scene/survey.h"
+#include "renderer/scene/measures/survey.h"
 
 #include "renderer/base/parallel.h"
 #include "renderer/scene/normals.h"

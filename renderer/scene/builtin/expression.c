@@ -1,6 +1,6 @@
 /* A formula becomes a program for a stack machine. Each instruction works on a batch of points, so
  * that little time goes into choosing it. */
-#include "renderer/scene/expression.h"
+#include "renderer/scene/builtin/expression.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "renderer/scene/expression_functions.h"
+#include "renderer/scene/builtin/expression_functions.h"
 
 enum { MAX_LENGTH = 4096, MAX_NESTING = 64, STACK_SIZE = 32 };
 

@@ -1,8 +1,8 @@
-#include "renderer/scene/measure.h"
+#include "renderer/scene/measures/measure.h"
 
 #include <stdio.h>
 
-#include "renderer/scene/survey.h"
+#include "renderer/scene/measures/survey.h"
 
 typedef struct {
     const Mesh *mesh;

@@ -1,8 +1,8 @@
 /* Geomview's Object File Format: a keyword, the counts, a line for each vertex, and for each face
  * its size, its vertices and perhaps a colour. */
+#include "renderer/formats/common/mesh_builder.h"
+#include "renderer/formats/common/number_rows.h"
 #include "renderer/formats/formats.h"
-#include "renderer/formats/mesh_builder.h"
-#include "renderer/formats/number_rows.h"
 
 enum { DETECTION_SIZE = 4096 };
 

@@ -1,4 +1,4 @@
-#include "renderer/formats/number_rows.h"
+#include "renderer/formats/common/number_rows.h"
 
 #include "renderer/base/text_chunks.h"
 

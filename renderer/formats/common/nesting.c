@@ -1,4 +1,4 @@
-#include "renderer/formats/nesting.h"
+#include "renderer/formats/common/nesting.h"
 
 enum { MAX_USES_PER_INSTANCE = 4 };
 

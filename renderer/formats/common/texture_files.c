@@ -1,4 +1,4 @@
-#include "renderer/formats/texture_files.h"
+#include "renderer/formats/common/texture_files.h"
 
 bool texture_files_open(Context *context, TextureFiles *opened, Files *files, const char *referrer,
                         Bytes name, Texture **texture) {

@@ -1,4 +1,4 @@
-#include "renderer/formats/file_colors.h"
+#include "renderer/formats/common/file_colors.h"
 
 #include <pthread.h>
 

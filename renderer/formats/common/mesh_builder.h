@@ -1,7 +1,7 @@
 /* Growing lists for the formats that hold one mesh, and that give its faces one after another. */
 #pragma once
 
-#include "renderer/formats/file_colors.h"
+#include "renderer/formats/common/file_colors.h"
 #include "renderer/scene/model.h"
 #include "renderer/scene/positions.h"
 
