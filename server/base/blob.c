@@ -18,6 +18,23 @@ Blob *blob_of_file(int file) {
     return blob;
 }
 
+static void *close_and_free(void *file) {
+    close(*(int *)file);
+    free(file);
+    return NULL;
+}
+
+void file_let_go(int file, uint64_t size) {
+    enum { LARGE_FILE_BYTES = 8 << 20 };
+    int *held = ALLOCATE(int);
+    *held = file;
+    pthread_t thread;
+    if (size >= LARGE_FILE_BYTES && pthread_create(&thread, NULL, close_and_free, held) == 0)
+        pthread_detach(thread);
+    else
+        close_and_free(held);
+}
+
 Blob *blob_retain(Blob *blob) {
     if (blob)
         blob->references++;
@@ -32,7 +49,7 @@ void blob_release(Blob *blob) {
     } else {
         free(blob->data);
         if (blob->file >= 0)
-            close(blob->file);
+            file_let_go(blob->file, blob->size);
     }
     free(blob);
 }

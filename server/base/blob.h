@@ -25,6 +25,10 @@ typedef struct {
 Blob *blob_of_memory(void *data, uint64_t size);
 Blob *blob_of_file(int file);
 
+/* Closes a file without waiting: if it has no name any more, its blocks are freed then, which takes
+ * long for a large one. Any thread may call. */
+void file_let_go(int file, uint64_t size);
+
 Blob *blob_retain(Blob *blob);
 /* `blob` may be NULL. */
 void blob_release(Blob *blob);

@@ -1,7 +1,5 @@
 #include "server/base/spool.h"
 
-#include <unistd.h>
-
 #include "server/base/data_dir.h"
 
 enum {
@@ -130,17 +128,12 @@ SpoolStatus spool_finish(Spool *spool, Blob **blob) {
     return SPOOL_READY;
 }
 
-static void close_file(void *spool) {
-    close(((Spool *)spool)->file);
-}
-
 void spool_close(Spool *spool) {
     if (!spool || --spool->references)
         return;
     spool->spools->bytes[spool->use] -= spool->size;
     drop_window(spool);
-    if (spool->file >= 0) /* freeing a gigabyte of blocks takes a while */
-        offload(spool->spools->buffers.loop, close_file, free, spool);
-    else
-        free(spool);
+    if (spool->file >= 0)
+        file_let_go(spool->file, spool->size);
+    free(spool);
 }
