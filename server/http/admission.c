@@ -156,24 +156,40 @@ bool admit_work(Request *request) {
     if ((request->is_asynchronous || request->route == ROUTE_ADD_MODEL) &&
         !store->is_reachable(&request->context, store))
         return false;
-    return request->is_asynchronous || runner_has_room(&request->context, &service->runner);
+    return request->is_asynchronous ||
+           runner_has_room(&request->context, &service->runner, request->lane);
 }
 
-static enum MHD_Result count_framings(void *count, enum MHD_ValueKind kind, const char *name,
-                                      const char *value) {
+typedef struct {
+    unsigned framings, hosts, bad_names;
+} HeaderCounts;
+
+static enum MHD_Result count_header(void *data, enum MHD_ValueKind kind, const char *name,
+                                    const char *value) {
     (void)kind, (void)value;
-    *(int *)count += strcasecmp(name, MHD_HTTP_HEADER_CONTENT_LENGTH) == 0 ||
-                     strcasecmp(name, MHD_HTTP_HEADER_TRANSFER_ENCODING) == 0;
+    HeaderCounts *counts = data;
+    counts->framings += strcasecmp(name, MHD_HTTP_HEADER_CONTENT_LENGTH) == 0 ||
+                        strcasecmp(name, MHD_HTTP_HEADER_TRANSFER_ENCODING) == 0;
+    counts->hosts += strcasecmp(name, MHD_HTTP_HEADER_HOST) == 0;
+    for (const char *letter = name; *letter; letter++)
+        counts->bad_names += !isgraph((uint8_t)*letter);
     return MHD_YES;
 }
 
-/* A proxy and we must not be able to disagree about where a body ends (RFC 9112, 6.1 and 6.3). */
+/* A proxy and we must not be able to disagree about a request's host, or where its body ends
+ * (RFC 9112, 3.2, 5.1, 6.1 and 6.3). */
 bool admit_framing(Request *request) {
+    Context *context = &request->context;
     const char *coding = request_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING);
-    int count = 0;
-    MHD_get_connection_values(request->link, MHD_HEADER_KIND, count_framings, &count);
-    return (count <= 1 && (!coding || strcasecmp(coding, "chunked") == 0)) ||
-           fail(&request->context, ERROR_BAD_REQUEST,
+    HeaderCounts counts = {0};
+    MHD_get_connection_values(request->link, MHD_HEADER_KIND, count_header, &counts);
+    if (counts.bad_names)
+        return fail(context, ERROR_BAD_REQUEST,
+                    "A header's name holds a space or a control character. Remove it.");
+    if (counts.hosts > 1)
+        return fail(context, ERROR_BAD_REQUEST, "The request has several Host headers. Send one.");
+    return (counts.framings <= 1 && (!coding || strcasecmp(coding, "chunked") == 0)) ||
+           fail(context, ERROR_BAD_REQUEST,
                 "Send either one Content-Length or Transfer-Encoding: chunked, with no other "
                 "coding.");
 }

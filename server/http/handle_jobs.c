@@ -102,7 +102,7 @@ static void send_deletion(Request *request) {
     if (request->record)
         respond_with_json(request, MHD_HTTP_OK, job_record_show(request->record));
     else
-        respond_without_body(request, MHD_HTTP_NO_CONTENT);
+        respond_no_content(request);
 }
 
 void handle_delete_job(Request *request) {

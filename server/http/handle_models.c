@@ -83,14 +83,10 @@ static void free_space(Request *request) {
     request->context.error = (Error){0}; /* the next sweep tries again */
 }
 
-static void send_deletion(Request *request) {
-    respond_without_body(request, MHD_HTTP_NO_CONTENT);
-}
-
 static void forget_model(Request *request) {
     views_forget_model(&request->service->views, request->resource_id);
     request->oldest_accepted = scheduler_oldest_job(request->service->runner.scheduler);
-    request_offload(request, free_space, send_deletion);
+    request_offload(request, free_space, respond_no_content);
 }
 
 void handle_delete_model(Request *request) {
@@ -135,7 +131,7 @@ static void fetch_view(Request *request) {
 static void serve_view(Request *request) {
     Answer recent = views_find_recent(&request->service->views, request->cache_key);
     if (client_has_version(request, request->cache_key)) {
-        respond_without_body(request, MHD_HTTP_NOT_MODIFIED);
+        respond_not_modified(request, recent.body ? recent.body->size : UNKNOWN_SIZE);
         add_cache_headers(request);
     } else if (recent.report) {
         send_view(request, recent, true);

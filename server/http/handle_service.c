@@ -36,7 +36,7 @@ void handle_page(Request *request) {
     char tag[DIGEST_TEXT_SIZE];
     digest_of(asset->bytes, tag);
     if (client_has_version(request, tag))
-        respond_without_body(request, MHD_HTTP_NOT_MODIFIED);
+        respond_not_modified(request, asset->bytes.size);
     else
         respond_with_bytes(request, MHD_HTTP_OK, asset->content_type, asset->bytes);
     response_add_header(request, MHD_HTTP_HEADER_ETAG, "\"%s\"", tag);
@@ -55,7 +55,7 @@ void handle_preflight(Request *request) {
         respond_with_error(request, &request->context.error);
         return;
     }
-    respond_without_body(request, MHD_HTTP_NO_CONTENT);
+    respond_no_content(request);
     response_add_header(request, MHD_HTTP_HEADER_ALLOW, "%s", methods);
     if (!origin)
         return;
@@ -95,7 +95,7 @@ static void send_metrics(Request *request) {
     metrics->connections = http_server_connection_count(service->http);
     metrics->upload_bytes = service->resources.spools.bytes[SPOOL_UPLOAD];
     scheduler_measure(service->runner.scheduler, metrics);
-    metrics->waiting_jobs += service->runner.relayed_count;
+    metrics->waiting_jobs += service->runner.relayed.all;
     char *text;
     size_t size;
     FILE *out = must_have(open_memstream(&text, &size));

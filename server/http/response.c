@@ -76,8 +76,24 @@ void respond_with_json(Request *request, unsigned status, json_t *document) {
     respond_with_document(request, status, "application/json", document);
 }
 
-void respond_without_body(Request *request, unsigned status) {
-    respond_with_bytes(request, status, NULL, (Bytes){0});
+void respond_no_content(Request *request) {
+    respond_with_bytes(request, MHD_HTTP_NO_CONTENT, NULL, (Bytes){0});
+}
+
+static ssize_t read_nothing(void *data, uint64_t offset, char *buffer, size_t size) {
+    (void)data, (void)offset;
+    memset(buffer, 0, size);
+    return MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+/* A 304 may state only the length that a 200 would have (RFC 9110, 8.6). libmicrohttpd leaves the
+ * length out only if it may close the connection: in chunks, it would send a stray last one. */
+void respond_not_modified(Request *request, uint64_t full_size) {
+    struct MHD_Response *response = must_have(MHD_create_response_from_callback(
+        full_size == UNKNOWN_SIZE ? MHD_SIZE_UNKNOWN : full_size, 1, read_nothing, NULL, NULL));
+    if (full_size == UNKNOWN_SIZE)
+        MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
+    respond(request, MHD_HTTP_NOT_MODIFIED, NULL, response, 0);
 }
 
 void respond_with_error(Request *request, const Error *error) {

@@ -30,8 +30,18 @@ struct Job {
 Job *job_new(Lane lane, Operation operation, json_t *options, json_t *input, Blob *body);
 void job_free(Job *job);
 
+/* The jobs that count against queue_limit. */
+typedef struct {
+    size_t all, low;
+} QueueCount;
+
+void queue_count_add(QueueCount *count, const Job *job, int change);
+/* How many of them may keep a job of this lane out. Low ones keep out only their like. */
+size_t queue_count_rivals(QueueCount count, Lane lane);
+
 /* The ways in which a queue turns a job down. */
 bool fail_queue_limit(Context *context, uint64_t limit);
+Answer answer_of_displacement(void);
 Answer answer_of_long_wait(double seconds);
 Answer answer_of_shutdown(void);
 

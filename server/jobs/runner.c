@@ -37,7 +37,7 @@ static void free_relay(void *data) {
 
 /* Takes over the answer. */
 static void end_relay(Relay *relay, Answer answer) {
-    relay->runner->relayed_count--;
+    queue_count_add(&relay->runner->relayed, relay->job, -1);
     if (relay->job->done)
         relay->job->done(relay->job->owner, answer);
     answer_release(answer);
@@ -86,11 +86,11 @@ static void added_to_store(void *data) {
         wait_for_answer(relay);
 }
 
-bool runner_has_room(Context *context, const Runner *runner) {
+bool runner_has_room(Context *context, const Runner *runner, Lane lane) {
     if (!is_gateway(runner))
-        return scheduler_has_room(context, runner->scheduler);
+        return scheduler_has_room(context, runner->scheduler, lane);
     uint64_t limit = MAX(runner->resources->settings->queue_limit, 1);
-    return runner->relayed_count < limit || fail_queue_limit(context, limit);
+    return queue_count_rivals(runner->relayed, lane) < limit || fail_queue_limit(context, limit);
 }
 
 void runner_submit(Runner *runner, Job *job) {
@@ -107,7 +107,7 @@ void runner_submit(Runner *runner, Job *job) {
     json_object_set_new(relay->record, "list_parts", json_boolean(job->list_parts));
     context_init(&relay->context);
     job->relay = relay;
-    runner->relayed_count++;
+    queue_count_add(&runner->relayed, job, 1);
     offload(&runner->resources->loop, add_to_store, added_to_store, relay);
 }
 

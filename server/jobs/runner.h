@@ -9,11 +9,11 @@ typedef struct {
     Resources *resources;
     Scheduler *scheduler;
     JobWaits *waits;
-    size_t relayed_count;
+    QueueCount relayed;
 } Runner;
 
 /* Fails if a job that came now would be refused. */
-bool runner_has_room(Context *context, const Runner *runner);
+bool runner_has_room(Context *context, const Runner *runner, Lane lane);
 /* Takes over the job, whose `done` is never called from within this. */
 void runner_submit(Runner *runner, Job *job);
 /* For a job that nobody waits for any more. */

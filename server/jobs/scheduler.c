@@ -16,8 +16,9 @@ struct Scheduler {
     Resources *resources;
     WorkerHost host;
     uv_timer_t tick; /* runs while jobs wait or workers are missing */
-    TAILQ_HEAD(, Job) lanes[LANE_COUNT];
-    size_t waiting_count, idle_count;
+    TAILQ_HEAD(JobQueue, Job) lanes[LANE_COUNT];
+    QueueCount waiting;
+    size_t idle_count;
     uint64_t last_rank;
     double restart_at;
     bool has_started, is_draining, is_stopped;
@@ -48,7 +49,7 @@ static void set_idle(Scheduler *scheduler, Slot *slot, bool is_idle) {
 
 static void unqueue(Scheduler *scheduler, Job *job) {
     TAILQ_REMOVE(&scheduler->lanes[job->lane], job, link);
-    scheduler->waiting_count -= !job->is_claimed;
+    queue_count_add(&scheduler->waiting, job, -1);
 }
 
 static void count_job(Metrics *metrics, const Job *job, Answer answer) {
@@ -181,20 +182,37 @@ static Job *find_overdue(Scheduler *scheduler, Lane lane) {
                                                                                           : NULL;
 }
 
+/* While the queue is past its limit, the newest job of low priority; else NULL. */
+static Job *find_displaced(Scheduler *scheduler) {
+    if (scheduler->waiting.all <=
+        scheduler->resources->settings->queue_limit + scheduler->idle_count)
+        return NULL;
+    Job *job = TAILQ_LAST(&scheduler->lanes[LANE_LOW], JobQueue);
+    while (job && job->is_claimed)
+        job = TAILQ_PREV(job, JobQueue, link);
+    return job;
+}
+
+static void turn_down(Scheduler *scheduler, Job *job, Answer answer) {
+    unqueue(scheduler, job);
+    job->queue_ms = time_waited(job);
+    end_job(scheduler, job, answer);
+}
+
 static void on_tick(uv_timer_t *timer) {
     Scheduler *scheduler = timer->data;
     for (Lane lane = 0; lane < LANE_COUNT; lane++) {
         for (Job *job; (job = find_overdue(scheduler, lane));) {
-            unqueue(scheduler, job);
-            job->queue_ms = time_waited(job);
-            end_job(scheduler, job,
-                    scheduler->is_draining
-                        ? answer_of_shutdown()
-                        : answer_of_long_wait(scheduler->resources->settings->queue_timeout));
+            turn_down(scheduler, job,
+                      scheduler->is_draining
+                          ? answer_of_shutdown()
+                          : answer_of_long_wait(scheduler->resources->settings->queue_timeout));
         }
     }
+    for (Job *job; (job = find_displaced(scheduler));)
+        turn_down(scheduler, job, answer_of_displacement());
     replace_workers(scheduler);
-    if (!scheduler->waiting_count && !slot_of(scheduler, NULL))
+    if (!scheduler->waiting.all && !slot_of(scheduler, NULL))
         uv_timer_stop(timer);
 }
 
@@ -223,20 +241,20 @@ void scheduler_set_refill(Scheduler *scheduler, Refill *refill, void *data) {
     scheduler->refill_data = data;
 }
 
-bool scheduler_has_room(Context *context, const Scheduler *scheduler) {
+bool scheduler_has_room(Context *context, const Scheduler *scheduler, Lane lane) {
     if (!scheduler->slot_count)
         return fail(context, ERROR_UNAVAILABLE,
                     "This daemon has no workers, and no cluster to pass the job to. Set workers or "
                     "nats.");
     uint64_t limit = scheduler->resources->settings->queue_limit;
-    return scheduler->waiting_count < limit + scheduler->idle_count ||
+    return queue_count_rivals(scheduler->waiting, lane) < limit + scheduler->idle_count ||
            fail_queue_limit(context, limit);
 }
 
 void scheduler_submit(Scheduler *scheduler, Job *job) {
     job->queued_at = steady_clock_ms();
     TAILQ_INSERT_TAIL(&scheduler->lanes[job->lane], job, link);
-    scheduler->waiting_count += !job->is_claimed;
+    queue_count_add(&scheduler->waiting, job, 1);
     scheduler_dispatch(scheduler);
     if (!job->worker)
         keep_ticking(scheduler);
@@ -259,7 +277,7 @@ void scheduler_forget_model(Scheduler *scheduler, const char *id) {
 }
 
 int64_t scheduler_oldest_job(const Scheduler *scheduler) {
-    int64_t oldest = NO_JOB;
+    int64_t oldest = wall_clock_ms() + 1; /* the sweep that asks may run much later */
     for (size_t i = 0; i < scheduler->slot_count; i++)
         if (scheduler->slots[i].job)
             oldest = MIN(oldest, scheduler->slots[i].job->accepted);
@@ -279,7 +297,7 @@ bool scheduler_is_ready(const Scheduler *scheduler) {
 }
 
 void scheduler_measure(const Scheduler *scheduler, Metrics *metrics) {
-    metrics->waiting_jobs = scheduler->waiting_count;
+    metrics->waiting_jobs = scheduler->waiting.all;
     metrics->workers = metrics->busy_workers = 0;
     for (size_t i = 0; i < scheduler->slot_count; i++) {
         metrics->workers += scheduler->slots[i].has_started;

@@ -14,7 +14,7 @@ Scheduler *scheduler_start(Context *context, Resources *resources);
 void scheduler_set_refill(Scheduler *scheduler, Refill *refill, void *data);
 
 /* Fails if a job that came now would be refused. */
-bool scheduler_has_room(Context *context, const Scheduler *scheduler);
+bool scheduler_has_room(Context *context, const Scheduler *scheduler, Lane lane);
 
 /* Takes over the job, whose `done` is never called from within this. */
 void scheduler_submit(Scheduler *scheduler, Job *job);
@@ -28,7 +28,7 @@ void scheduler_dispatch(Scheduler *scheduler);
 
 void scheduler_forget_model(Scheduler *scheduler, const char *id);
 
-/* When the oldest job was accepted, or NO_JOB. */
+/* No job that it holds, or is yet to get, was accepted before this time. */
 int64_t scheduler_oldest_job(const Scheduler *scheduler);
 bool scheduler_is_ready(const Scheduler *scheduler);
 void scheduler_measure(const Scheduler *scheduler, Metrics *metrics);

@@ -13,6 +13,7 @@ typedef struct Flight {
     json_t *options;
     int64_t accepted;
     bool is_model_deleted;
+    bool is_looked_up;
 
     Context context;
     json_t *model;
@@ -83,16 +84,31 @@ static void look_up(void *data) {
     json_decref(model);
 }
 
+/* A look-up may have to fetch its model. So those of one model take turns, oldest first, and do not
+ * all hold a thread meanwhile. The result is the one whose turn it is, or NULL. */
+static Flight *first_to_look_up(ModelViews *views, const char *model_id) {
+    Flight *flight = TAILQ_FIRST(&views->flights);
+    while (flight && (flight->is_looked_up || strcmp(flight->model_id, model_id) != 0))
+        flight = TAILQ_NEXT(flight, link);
+    return flight;
+}
+
 static void looked_up(void *data) {
     Flight *flight = data;
     ModelViews *views = flight->views;
+    flight->is_looked_up = true;
+    Flight *next = first_to_look_up(views, flight->model_id);
+    if (next)
+        offload(&views->resources->loop, look_up, looked_up, next);
+
     uint64_t *counts = views->resources->metrics.cache_results;
     bool was_cached = flight->answer.report;
     if (!was_cached && flight->context.error.code == ERROR_NONE && !TAILQ_EMPTY(&flight->waiters) &&
-        runner_has_room(&flight->context, views->runner)) {
+        runner_has_room(&flight->context, views->runner, flight->lane)) {
         counts[CACHE_MISS]++;
         flight->job = job_new(flight->lane, flight->operation, flight->options,
                               json_object_get(flight->model, "input"), flight->body);
+        flight->job->accepted = flight->accepted;
         flight->job->done = on_answer;
         flight->job->owner = flight;
         runner_submit(views->runner, flight->job);
@@ -126,7 +142,8 @@ static Flight *start_flight(ModelViews *views, ViewRequest request) {
     context_init(&flight->context);
     TAILQ_INIT(&flight->waiters);
     TAILQ_INSERT_TAIL(&views->flights, flight, link);
-    offload(&views->resources->loop, look_up, looked_up, flight);
+    if (first_to_look_up(views, flight->model_id) == flight)
+        offload(&views->resources->loop, look_up, looked_up, flight);
     return flight;
 }
 

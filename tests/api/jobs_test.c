@@ -93,6 +93,23 @@ static void jobs_run_in_the_order_of_their_lanes(void **state) {
                        member_string(wait_for_job(context, daemon, low), "started")) < 0);
 }
 
+static void a_call_overtakes_the_jobs_that_wait(void **state) {
+    Context *context = *state;
+    TestDaemon *daemon = daemon_start("");
+    Bytes model = tetrahedron(context, 1);
+    pid_t worker = daemon_freeze_worker(daemon);
+    queue_job(context, daemon, "/v1/inspect", model);
+    wait_until(http_metric(context, daemon, "frustum_workers_busy") == 1);
+    const char *lengthy =
+        queue_job(context, daemon, "/v1/render?size=2048&samples=16&views=360", model);
+    int client = raw_request(context, daemon, "POST /v1/inspect", model);
+    wait_until(http_metric(context, daemon, "frustum_queue_depth{queue=\"synchronous\"}") == 1);
+    kill(worker, SIGCONT);
+    assert_status(raw_finish(context, client), 200);
+    /* Only an unfinished job can be cancelled. */
+    assert_status(http_delete(context, daemon, "/v1/jobs/%s", lengthy), 200);
+}
+
 static void cancelling_stops_a_job_wherever_it_is(void **state) {
     Context *context = *state;
     TestDaemon *daemon = daemon_start("");
@@ -233,6 +250,7 @@ int main(void) {
         API_TEST(a_failed_job_keeps_its_problem),
         API_TEST(jobs_are_listed_and_forgotten),
         API_TEST(jobs_run_in_the_order_of_their_lanes),
+        API_TEST(a_call_overtakes_the_jobs_that_wait),
         API_TEST(cancelling_stops_a_job_wherever_it_is),
         API_TEST(finished_jobs_expire),
         API_TEST(a_crash_fails_only_its_own_call),

@@ -1,7 +1,6 @@
 /* Limits, clients that misbehave, and the data folder. Each test has a daemon of its own. */
 #include <spawn.h>
 #include <sqlite3.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -46,6 +45,26 @@ static void a_full_queue_refuses_and_a_slow_one_gives_up(void **state) {
     assert_string_equal(reply_header(context, replies[!is_first_refused], "Retry-After"), "1");
     assert_problem(replies[is_first_refused], 503, "queue_timeout", "queue_timeout");
     kill(worker, SIGCONT);
+}
+
+static void a_backfill_gives_up_its_places_in_the_queue(void **state) {
+    Context *context = *state;
+    TestDaemon *daemon = daemon_start("--queue-limit 2");
+    Bytes model = tetrahedron(context, 1);
+    pid_t worker = daemon_freeze_worker(daemon);
+    int low[3]; /* one runs, and two wait */
+    for (int i = 0; i < 3; i++) {
+        low[i] = raw_request(context, daemon, "POST /v1/inspect?priority=low", model);
+        wait_until(http_metric(context, daemon, "frustum_workers_busy") == 1 &&
+                   http_metric(context, daemon, "frustum_queue_depth{queue=\"synchronous\"}") == i);
+    }
+    assert_status(http_post(context, daemon, "/v1/inspect?priority=low", model), 429);
+    int normal = raw_request(context, daemon, "POST /v1/inspect", model);
+    assert_problem(raw_finish(context, low[2]), 429, "queue_full", "low priority");
+    kill(worker, SIGCONT);
+    assert_status(raw_finish(context, normal), 200);
+    assert_status(raw_finish(context, low[0]), 200);
+    assert_status(raw_finish(context, low[1]), 200);
 }
 
 static void uploads_are_bounded_alone_and_together(void **state) {
@@ -111,16 +130,23 @@ static void an_upload_never_sees_an_earlier_one(void **state) {
     }
 }
 
-static void a_body_of_doubtful_length_is_refused(void **state) {
+static void a_request_that_a_proxy_could_misread_is_refused(void **state) {
     Context *context = *state;
     TestDaemon *daemon = daemon_start("");
-    const char *framings[] = {"Transfer-Encoding: chunked\r\nContent-Length: 5",
-                              "Transfer-Encoding: gzip", "Content-Length: 0\r\nContent-Length: 5"};
-    for (size_t i = 0; i < COUNT_OF(framings); i++) {
-        const char *request = memory_format(
-            context, "POST /v1/inspect HTTP/1.1\r\nHost: localhost\r\n%s\r\n\r\n", framings[i]);
+    const struct {
+        const char *headers, *words;
+    } CASES[] = {{"Transfer-Encoding: chunked\r\nContent-Length: 5", "Transfer-Encoding"},
+                 {"Transfer-Encoding: gzip", "Transfer-Encoding"},
+                 {"Content-Length: 0\r\nContent-Length: 5", "Transfer-Encoding"},
+                 {"Content-Length : 5", "space"},
+                 {"Transfer-Encoding\t: chunked", "space"},
+                 {"Host: other.example", "several Host"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const char *request =
+            memory_format(context, "POST /v1/inspect HTTP/1.1\r\nHost: localhost\r\n%s\r\n\r\n",
+                          CASES[i].headers);
         assert_problem(raw_finish(context, raw_send(daemon, bytes_of_string(request))), 400,
-                       "bad_request", "Transfer-Encoding");
+                       "bad_request", CASES[i].words);
     }
 }
 
@@ -198,19 +224,13 @@ static void quotas_are_kept(void **state) {
                    "storage_full", "job_storage");
 }
 
-static void limit_file_size(const TestDaemon *daemon, rlim_t bytes) {
-    assert_int_equal(
-        prlimit(daemon->pid, RLIMIT_FSIZE, &(struct rlimit){bytes, RLIM_INFINITY}, NULL), 0);
-}
-
-/* A limit on the size of files stands in for the full disk, which would need root. */
 static void a_full_disk_damages_nothing(void **state) {
     if (!store_is_embedded())
         skip();
     Context *context = *state;
     TestDaemon *daemon = daemon_start("");
     const char *id = store_model(context, daemon, tetrahedron(context, 1));
-    limit_file_size(daemon, 4096);
+    daemon_limit_files(daemon, 4096);
     assert_problem(http_post(context, daemon, "/v1/models", padded_model(context, 2, 50000)), 507,
                    "storage_full", "disk");
     assert_problem(http_post(context, daemon, "/v1/models", tetrahedron(context, 2)), 507,
@@ -220,7 +240,7 @@ static void a_full_disk_damages_nothing(void **state) {
                   507);
     assert_status(http_get(context, daemon, "/v1/models/%s/render.png?size=8", id), 200);
 
-    limit_file_size(daemon, RLIM_INFINITY);
+    daemon_limit_files(daemon, RLIM_INFINITY);
     store_model(context, daemon, tetrahedron(context, 2));
     assert_near(http_metric(context, daemon, "frustum_models"), 2, 0);
     assert_near(http_metric(context, daemon, "frustum_job_bytes"), 0, 0);
@@ -299,10 +319,11 @@ static void the_health_check_asks_a_running_daemon(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         API_TEST(a_full_queue_refuses_and_a_slow_one_gives_up),
+        API_TEST(a_backfill_gives_up_its_places_in_the_queue),
         API_TEST(uploads_are_bounded_alone_and_together),
         API_TEST(large_bodies_go_through_the_disk),
         API_TEST(an_upload_never_sees_an_earlier_one),
-        API_TEST(a_body_of_doubtful_length_is_refused),
+        API_TEST(a_request_that_a_proxy_could_misread_is_refused),
         API_TEST(limits_on_jobs_reach_the_worker),
         API_TEST(idle_and_slow_clients_are_dropped),
         API_TEST(idle_clients_make_way_when_connections_run_out),

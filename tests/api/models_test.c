@@ -125,6 +125,34 @@ static void views_match_posts_and_carry_a_tag(void **state) {
     assert_same_body(view, http_get(context, daemon, "%s", conditional.path));
 }
 
+/* The body of the reply is whatever follows the 304 on its connection. */
+static Reply revalidate(Context *context, TestDaemon *daemon, const char *path) {
+    const char *requests =
+        memory_format(context,
+                      "GET %s HTTP/1.1\r\nHost: localhost\r\nIf-None-Match: *\r\n\r\n"
+                      "GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n",
+                      path);
+    return assert_status(raw_finish(context, raw_send(daemon, bytes_of_string(requests))), 304);
+}
+
+static void a_304_states_no_false_length(void **state) {
+    Context *context = *state;
+    TestDaemon *daemon = daemon_start("");
+    const char *view = memory_format(context, "/v1/models/%s/render.png?size=8",
+                                     store_model(context, daemon, tetrahedron(context, 1)));
+    Reply undrawn = revalidate(context, daemon, view);
+    assert_string_equal(reply_header(context, undrawn, "Content-Length"), "");
+    assert_int_equal(undrawn.body.size, 0);
+    const char *paths[] = {view, "/"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        Reply full = http_get(context, daemon, "%s", paths[i]);
+        Reply reply = revalidate(context, daemon, paths[i]);
+        assert_string_equal(reply_header(context, reply, "Content-Length"),
+                            reply_header(context, full, "Content-Length"));
+        assert_true(bytes_start_with(reply.body, "HTTP/1.1 200"));
+    }
+}
+
 static void scenes_name_stored_models_and_hold_them(void **state) {
     Context *context = *state;
     TestDaemon *daemon = shared_daemon();
@@ -253,6 +281,7 @@ int main(void) {
         API_TEST(what_fails_its_check_is_not_stored),
         API_TEST(an_endless_list_of_files_is_refused),
         API_TEST(views_match_posts_and_carry_a_tag),
+        API_TEST(a_304_states_no_false_length),
         API_TEST(scenes_name_stored_models_and_hold_them),
         API_TEST(lists_come_in_pages_newest_first),
         API_TEST(the_cache_is_bounded_and_outlives_the_daemon),

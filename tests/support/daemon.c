@@ -190,6 +190,11 @@ pid_t daemon_freeze_worker(TestDaemon *daemon) {
     return worker;
 }
 
+void daemon_limit_files(const TestDaemon *daemon, rlim_t bytes) {
+    assert_int_equal(
+        prlimit(daemon->pid, RLIMIT_FSIZE, &(struct rlimit){bytes, RLIM_INFINITY}, NULL), 0);
+}
+
 /* False if it did not stop cleanly, as when a sanitizer has found a leak. */
 static bool finish(TestDaemon *daemon) {
     json_decref(daemon->api);

@@ -6,6 +6,7 @@
 #include <jansson.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "tests/support/testing.h"
@@ -50,6 +51,9 @@ int daemon_stop(TestDaemon *daemon, int signal);
 void daemon_workers(TestDaemon *daemon, pid_t *pids, size_t count);
 /* Stops its only worker, which then holds the next job until it gets SIGCONT. */
 pid_t daemon_freeze_worker(TestDaemon *daemon);
+
+/* A limit on the size of its files stands in for a full disk, which would need root. */
+void daemon_limit_files(const TestDaemon *daemon, rlim_t bytes);
 
 /* A whole file, terminated. */
 const char *read_text_file(Context *context, const char *path);
