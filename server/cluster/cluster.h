@@ -6,6 +6,7 @@
 #pragma once
 
 #include "server/cluster/copies.h"
+#include "server/cluster/keeper.h"
 #include "server/cluster/queue.h"
 #include "server/store/store.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     StoreListener listener;
     Link *link;
     Queue queue;
+    Keeper *keeper;
     Copies copies;
     atomic_bool is_set_up; /* the streams were there, and in our format, when last we looked */
 

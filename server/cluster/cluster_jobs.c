@@ -169,7 +169,7 @@ static bool job_input(Context *context, Store *store, const Claim *claim, Blob *
 }
 
 static void job_renew(Store *store, const Claim *claim) {
-    queue_keep(&((Cluster *)store)->queue, claim->receipt);
+    keeper_renew(((Cluster *)store)->keeper, claim->receipt);
 }
 
 /* Gives the record as it now stands in the store, whoever wrote it. */

@@ -126,6 +126,7 @@ static bool sweep(Context *context, Store *store, int64_t oldest_accepted) {
 
 static void close_store(Store *store) {
     Cluster *cluster = (Cluster *)store;
+    keeper_stop(cluster->keeper);
     link_free(cluster->link);
     queue_destroy(&cluster->queue);
     copies_destroy(&cluster->copies);
@@ -151,6 +152,7 @@ Store *cluster_store_open(Context *context, const Settings *settings, StoreListe
     cluster->link = link_new(context, settings, TOPICS,
                              settings->workers ? COUNT_OF(TOPICS) : GATEWAY_TOPIC_COUNT, cluster);
     queue_init(&cluster->queue, cluster->link);
+    cluster->keeper = keeper_start(cluster->link);
     if (copies_init(context, &cluster->copies, settings, cluster->link) && cluster->link &&
         (set_up(context, cluster) || context->error.code == ERROR_UNAVAILABLE ||
          context->error.code == ERROR_STORAGE_FULL)) {

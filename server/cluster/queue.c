@@ -104,10 +104,6 @@ void queue_consider_offer(Queue *queue, Step *wake, void *data) {
         link_tell(queue->link, SUBJECT_OPEN_OFFER, "");
 }
 
-void queue_keep(Queue *queue, const char *receipt) {
-    link_tell(queue->link, receipt, "+WPI");
-}
-
 bool queue_give_back(Context *context, Queue *queue, const char *receipt) {
     natsMsg_Destroy(link_ask(context, queue->link, receipt, "-NAK"));
     return is_sound(context);

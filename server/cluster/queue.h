@@ -37,7 +37,6 @@ typedef struct {
 
 /* False, and no error, if none is waiting in the lanes up to `last_lane`. */
 bool queue_take(Context *context, Queue *queue, Lane last_lane, Ticket *ticket);
-void queue_keep(Queue *queue, const char *receipt);
 bool queue_give_back(Context *context, Queue *queue, const char *receipt);
 bool queue_finish(Context *context, Queue *queue, const char *receipt);
 

@@ -4,6 +4,7 @@
 
 enum {
     TICK_MS = 1000,
+    FULL_DISK_REST_MS = 10000, /* for which a node leaves the cluster's jobs to the others */
     /* A job is rarely to blame when its daemon dies, but one that always is must end too. */
     MAX_INTERRUPTIONS = 25,
 };
@@ -28,7 +29,8 @@ typedef struct Attempt {
     Claim claim;
     Blob *body, *result;
     Job *job;
-    bool is_renewing, is_lost;
+    bool is_lost;
+    bool is_checking, was_found_lost; /* the second is the check's own, while that runs */
 } Attempt;
 
 struct Backlog {
@@ -39,13 +41,14 @@ struct Backlog {
     size_t fetching_count;
     Lane first_promising_lane; /* those before it were found empty */
     uint64_t news_count;
+    double rests_until;
     bool is_draining, is_sweeping;
     int64_t oldest_accepted; /* for the sweep */
 };
 
 static void release_attempt(Attempt *attempt) {
     attempt->progress = STEP_OVER;
-    if (attempt->is_renewing)
+    if (attempt->is_checking)
         return;
     TAILQ_REMOVE(&attempt->backlog->attempts, attempt, link);
     context_release(&attempt->context);
@@ -100,21 +103,30 @@ static void requeue(Attempt *attempt) {
     settle(attempt);
 }
 
-/* Counts the crash. A synchronous job has one try, wherever it runs. */
-static bool may_crash_again(Attempt *attempt) {
+/* Counts a try that the job itself may have spoilt. */
+static bool has_tries_left(Attempt *attempt) {
     json_t *record = attempt->claim.record;
     int64_t crashes = member_integer(record, "crashes") + 1;
     json_object_set_new(record, "crashes", json_integer(crashes));
-    return (uint64_t)crashes < attempt->backlog->resources->settings->job_tries &&
-           !json_object_get(record, "is_relayed");
+    return (uint64_t)crashes < attempt->backlog->resources->settings->job_tries;
+}
+
+/* Whether a try that ended with this error is to be made again, here or elsewhere. */
+static bool prepare_retry(Attempt *attempt, ErrorCode code) {
+    Backlog *backlog = attempt->backlog;
+    if (code == ERROR_STORAGE_FULL && backlog->resources->store->is_shared) {
+        backlog->rests_until = steady_clock_ms() + FULL_DISK_REST_MS;
+        return has_tries_left(attempt);
+    }
+    if (code == ERROR_WORKER_CRASHED) /* a synchronous job may crash once, wherever it runs */
+        return has_tries_left(attempt) && !json_object_get(attempt->claim.record, "is_relayed");
+    return code == ERROR_SHUTTING_DOWN || code == ERROR_UNAVAILABLE;
 }
 
 static void on_answer(void *data, Answer answer) {
     Attempt *attempt = data;
-    Error error = {0};
-    answer_has_error(answer, &error);
-    if (error.code == ERROR_SHUTTING_DOWN || error.code == ERROR_UNAVAILABLE ||
-        (error.code == ERROR_WORKER_CRASHED && may_crash_again(attempt)))
+    Error error;
+    if (answer_has_error(answer, &error) && prepare_retry(attempt, error.code))
         requeue(attempt);
     else
         finish_with(attempt, answer);
@@ -145,9 +157,10 @@ static void input_opened(void *data) {
     Backlog *backlog = attempt->backlog;
     const json_t *record = attempt->claim.record;
     backlog->fetching_count--;
-    if (attempt->context.error.code == ERROR_UNAVAILABLE || attempt->is_lost) {
+    ErrorCode code = attempt->context.error.code;
+    if (attempt->is_lost || (code != ERROR_WORKER_CRASHED && prepare_retry(attempt, code))) {
         requeue(attempt);
-    } else if (attempt->context.error.code != ERROR_NONE) {
+    } else if (code != ERROR_NONE) {
         finish_with_own_error(attempt);
     } else {
         Job *job = job_new((Lane)member_integer(record, "lane") % LANE_COUNT,
@@ -192,7 +205,8 @@ static void job_claimed(void *data) {
 
 static size_t refill(void *data, size_t idle_workers, Lane last_lane) {
     Backlog *backlog = data;
-    while (backlog->first_promising_lane <= last_lane && backlog->fetching_count < idle_workers) {
+    while (backlog->first_promising_lane <= last_lane &&
+           steady_clock_ms() >= backlog->rests_until && backlog->fetching_count < idle_workers) {
         Attempt *attempt = ALLOCATE(Attempt);
         attempt->backlog = backlog;
         attempt->last_lane = last_lane;
@@ -221,35 +235,37 @@ static void give_up(Attempt *attempt) {
     requeue(attempt);
 }
 
-typedef struct {
-    Attempt *attempt;
-    bool is_lost;
-} Renewal;
-
-static void renew_claim(void *data) {
-    Renewal *renewal = data;
-    const Claim *claim = &renewal->attempt->claim;
-    Store *store = renewal->attempt->backlog->resources->store;
+static void check_claim(void *data) {
+    Attempt *attempt = data;
+    Store *store = attempt->backlog->resources->store;
     Context context;
     context_init(&context);
     json_t *stored = NULL;
-    renewal->is_lost = store->job_find(&context, store, claim->id, &stored, NULL)
-                           ? !claim_holds(claim, stored)
-                           : context.error.code == ERROR_NOT_FOUND;
-    if (!renewal->is_lost && store->job_renew)
-        store->job_renew(store, claim);
+    attempt->was_found_lost = store->job_find(&context, store, attempt->claim.id, &stored, NULL)
+                                  ? !claim_holds(&attempt->claim, stored)
+                                  : context.error.code == ERROR_NOT_FOUND;
     json_decref(stored);
     context_release(&context);
 }
 
-static void claim_renewed(void *data) {
-    Renewal *renewal = data;
-    renewal->attempt->is_renewing = false;
-    if (renewal->attempt->progress == STEP_OVER)
-        release_attempt(renewal->attempt);
-    else if (renewal->is_lost)
-        give_up(renewal->attempt);
-    free(renewal);
+static void claim_checked(void *data) {
+    Attempt *attempt = data;
+    attempt->is_checking = false;
+    if (attempt->progress == STEP_OVER)
+        release_attempt(attempt);
+    else if (attempt->was_found_lost)
+        give_up(attempt);
+}
+
+/* The renewal does not wait for a thread, since long transfers may hold them all. */
+static void keep_claim(Attempt *attempt) {
+    Resources *resources = attempt->backlog->resources;
+    if (resources->store->job_renew && !attempt->is_lost)
+        resources->store->job_renew(resources->store, &attempt->claim);
+    if (attempt->is_checking)
+        return;
+    attempt->is_checking = true;
+    offload(&resources->loop, check_claim, claim_checked, attempt);
 }
 
 static void sweep_store(void *data) {
@@ -273,12 +289,8 @@ static void on_tick(uv_timer_t *timer) {
     TAILQ_FOREACH(attempt, &backlog->attempts, link) {
         if (attempt->progress == STEP_STUCK)
             settle(attempt);
-        if (attempt->progress == STEP_CLAIMING || attempt->is_renewing)
-            continue;
-        Renewal *renewal = ALLOCATE(Renewal);
-        renewal->attempt = attempt;
-        attempt->is_renewing = true;
-        offload(timer->loop, renew_claim, claim_renewed, renewal);
+        if (attempt->progress != STEP_CLAIMING && attempt->progress != STEP_OVER)
+            keep_claim(attempt);
     }
     if (!backlog->is_sweeping) {
         backlog->is_sweeping = true;

@@ -1,8 +1,8 @@
 /* Where models and asynchronous jobs are kept: in the data folder, or in a NATS cluster.
  *
- * Any thread may call, and each call but `is_reachable` blocks. What a call has written is durable
- * when it returns. An unknown id is the error `not_found`. What comes back through a pointer is the
- * caller's, even after a failure. Records are described in records.h. */
+ * Any thread may call, and calls block, but for `is_reachable` and `job_renew`. What a call has
+ * written is durable when it returns. An unknown id is the error `not_found`. What comes back
+ * through a pointer is the caller's, even after a failure. Records are described in records.h. */
 #pragma once
 
 #include "config/settings.h"
@@ -54,8 +54,8 @@ struct Store {
     /* Starts the first job of the lanes up to `last_lane`. */
     bool (*job_claim)(Context *context, Store *store, Lane last_lane, Claim *claim);
     bool (*job_input)(Context *context, Store *store, const Claim *claim, Blob **body);
-    /* NULL, or a claim lapses unless this is called every second. It does not touch the claim's
-     * record, and so may overlap other calls. */
+    /* NULL, or a claim lapses unless this is called every second. It never blocks, and may overlap
+     * other calls. */
     void (*job_renew)(Store *store, const Claim *claim);
     /* Writes the claim's record, which is now finished or queued again, unless the job is no longer
      * ours. After a failure the claim still stands. `result` is NULL unless the job is done. */
@@ -68,7 +68,7 @@ struct Store {
     bool (*measure)(Context *context, Store *store, StoreUsage *usage);
 
     /* Removes expired jobs, and deleted models that no job can need. `oldest_accepted` is for the
-     * jobs that this daemon holds in memory, or NO_JOB. */
+     * jobs that this daemon holds in memory. */
     bool (*sweep)(Context *context, Store *store, int64_t oldest_accepted);
     void (*close)(Store *store);
 };

@@ -1,4 +1,7 @@
 /* Nodes and NATS servers that die. */
+#include <glob.h>
+#include <sys/stat.h>
+
 #include "server/base/basics.h"
 #include "tests/cluster/nodes.h"
 
@@ -18,15 +21,45 @@ static void assert_needs_nats(Context *context, TestDaemon *node, const char *jo
     assert_status(http_get(context, node, "/healthz"), 200);
 }
 
+/* Puts a pipe in place of the node's copy of its only model. Opening that takes as long as fetching
+ * a huge model would: until end_stall. */
+static const char *stall_fetches(Context *context, TestDaemon *node, const char *model) {
+    assert_status(http_get(context, node, "/v1/models/%s/render.png?size=1", model), 200);
+    glob_t copies;
+    assert_int_equal(glob(memory_format(context, "%s/copies/*", node->data_dir), 0, NULL, &copies),
+                     0);
+    const char *path = memory_format(context, "%s", copies.gl_pathv[0]);
+    globfree(&copies);
+    assert_true(unlink(path) == 0 && mkfifo(path, 0600) == 0);
+    return path;
+}
+
+static void end_stall(const char *path) {
+    int pipe = open(path, O_RDWR);
+    unlink(path);
+    close(pipe);
+}
+
+static int ask_for_view(Context *context, TestDaemon *node, const char *model, size_t azimuth) {
+    return raw_request(
+        context, node,
+        memory_format(context, "GET /v1/models/%s/render.png?size=8&azimuth=%zu", model, azimuth),
+        (Bytes){0});
+}
+
 static void no_accepted_job_is_lost(void **state) {
     Context *context = *state;
     Bytes model = tetrahedron(context, 1);
+    setenv("UV_THREADPOOL_SIZE", "1", true); /* so that one fetch holds all of its threads */
     TestDaemon *slow = node_start(context, "");
+    unsetenv("UV_THREADPOOL_SIZE");
     Reply wanted = http_post(context, slow, RENDER, model);
     const char *stored = store_model(context, slow, model), *jobs[12];
+    const char *stall = stall_fetches(context, slow, stored);
     pid_t slow_worker = daemon_freeze_worker(slow);
     const char *lengthy = jobs[0] = queue_job(context, slow, RENDER, model);
     wait_until(is_busy(context, slow));
+    int viewer = ask_for_view(context, slow, stored, 0);
 
     TestDaemon *doomed = node_start(context, "");
     daemon_freeze_worker(doomed);
@@ -38,8 +71,10 @@ static void no_accepted_job_is_lost(void **state) {
     double death = steady_clock_ms();
     wait_until(usleep(100000) == 0 && is_busy(context, heir));
     assert_in_range(steady_clock_ms() - death, 0, TAKEOVER_MS);
-    assert_int_equal(job_number(context, slow, orphan, "tries"), 2);
+    assert_int_equal(job_number(context, heir, orphan, "tries"), 2);
     assert_int_equal(job_number(context, heir, lengthy, "tries"), 1); /* its node is alive */
+    close(viewer);
+    end_stall(stall);
 
     for (size_t i = 2; i < COUNT_OF(jobs); i++)
         jobs[i] = queue_job(context, i % 2 ? slow : heir, RENDER, model);
@@ -55,6 +90,42 @@ static void no_accepted_job_is_lost(void **state) {
     for (size_t i = 0; i < COUNT_OF(jobs); i++)
         assert_same_body(wanted, job_result(context, i % 2 ? heir : slow, jobs[i]));
     assert_same_body(wanted, http_get(context, heir, "/v1/models/%s/render.png?size=16", stored));
+}
+
+static void views_that_wait_for_a_fetch_hold_up_nothing_else(void **state) {
+    Context *context = *state;
+    TestDaemon *node = node_start(context, "");
+    const char *model = store_model(context, node, tetrahedron(context, 1));
+    const char *stall = stall_fetches(context, node, model);
+    int viewers[40];
+    for (size_t i = 0; i < COUNT_OF(viewers); i++)
+        viewers[i] = ask_for_view(context, node, model, i);
+    wait_until(http_metric(context, node, "frustum_connections") > 40);
+    assert_status(
+        job_result(context, node, queue_job(context, node, RENDER, tetrahedron(context, 1))), 200);
+    end_stall(stall);
+    for (size_t i = 0; i < COUNT_OF(viewers); i++)
+        assert_status(raw_finish(context, viewers[i]), 200);
+}
+
+static void a_node_with_a_full_disk_passes_its_job_on(void **state) {
+    Context *context = *state;
+    TestDaemon *gateway = node_start(context, "--workers 0");
+    daemon_limit_files(node_start(context, ""), 1);
+    const char *id = queue_job(context, gateway, RENDER, tetrahedron(context, 1));
+    wait_until(job_number(context, gateway, id, "tries") > 0);
+    node_start(context, "");
+    assert_status(job_result(context, gateway, id), 200);
+}
+
+static void a_job_that_fits_on_no_disk_fails(void **state) {
+    Context *context = *state;
+    TestDaemon *gateway = node_start(context, "--workers 0");
+    daemon_limit_files(node_start(context, "--job-tries 2"), 1);
+    daemon_limit_files(node_start(context, "--job-tries 2"), 1);
+    const char *id = queue_job(context, gateway, RENDER, tetrahedron(context, 1));
+    assert_problem(job_result(context, gateway, id), 507, "storage_full", "disk");
+    assert_int_equal(job_number(context, gateway, id, "tries"), 2);
 }
 
 static void a_job_that_kills_every_worker_fails(void **state) {
@@ -119,6 +190,9 @@ static void a_node_outlasts_a_wrong_password(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CLUSTER_TEST(no_accepted_job_is_lost),
+        CLUSTER_TEST(views_that_wait_for_a_fetch_hold_up_nothing_else),
+        CLUSTER_TEST(a_node_with_a_full_disk_passes_its_job_on),
+        CLUSTER_TEST(a_job_that_fits_on_no_disk_fails),
         CLUSTER_TEST(a_job_that_kills_every_worker_fails),
         CLUSTER_TEST(a_node_outlives_nats_and_its_data),
         CLUSTER_TEST(a_node_starts_and_stops_without_nats),
