@@ -1,6 +1,7 @@
 /* Hexadecimal digits, in either letter case. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* -1 if it is none. */
@@ -17,13 +18,20 @@ static inline int hex_pair_value(const uint8_t *pair) {
     return low < 0 ? -1 : 16 * high + low;
 }
 
-/* Undoes a URI's escapes in place. A percent sign that starts none stays. */
-static inline void percent_decode(char *string) {
-    char *to = string;
-    for (const char *from = string; *from; from++) {
+/* Undoes a URI's escapes of bytes from `least` up, and gives the size of the terminated result.
+ * Any other percent sign stays. `decoded` may be `from`. */
+static inline size_t percent_decode_bytes(const char *from, char *decoded, int least) {
+    char *to = decoded;
+    for (; *from; from++) {
         int byte = *from == '%' ? hex_pair_value((const uint8_t *)from + 1) : -1;
-        *to++ = byte > 0 ? (char)byte : *from;
-        from += byte > 0 ? 2 : 0;
+        *to++ = byte >= least ? (char)byte : *from;
+        from += byte >= least ? 2 : 0;
     }
     *to = '\0';
+    return (size_t)(to - decoded);
+}
+
+/* In place. "%00" stays, since it would end the string. */
+static inline void percent_decode(char *string) {
+    percent_decode_bytes(string, string, 1);
 }

@@ -69,6 +69,38 @@ static void slicers_modifiers_are_hidden(void **state) {
     assert_box(&model, {0, 0, 0}, {1, 1, 0});
 }
 
+#define TEXMAP(blue)                                                                               \
+    "<texmap rtexid='1' gtexid='2' btexid='" blue "'><utex1>0</utex1><utex2>0.5</utex2>"           \
+    "<utex3>1</utex3><vtex1>0</vtex1><vtex2>0.25</vtex2><vtex3>1</vtex3></texmap>"
+
+static void three_grey_textures_make_one_in_colour(void **state) {
+    Context *context = *state;
+    Model model = load(context,
+        "<amf>"
+        OBJECT("1",
+            VOLUME("",
+                TRIANGLE("2", "") TRIANGLE("3", TEXMAP("1")) TRIANGLE("3", TEXMAP("9"))
+                TRIANGLE("2", TEXMAP("1")))
+            VOLUME("", TRIANGLE("2", TEXMAP("1")) "<metadata type='slic3r.modifier'>1</metadata>"),
+            COLOR("1", "0", "0"))
+        "<texture id='2' width='1' height='1'>gA==</texture>"
+        "<texture id='1' width='2' height='1' tiled='true'>\n EC\nA=</texture></amf>");
+    const Mesh *mesh = model.instances.items[0].mesh;
+    const TextureMap *map = &polygon_material(mesh, 1)->maps[MAP_COLOR];
+    const Mipmaps *image;
+    assert_succeeds(context, texture_decode(context, map->texture, TEXELS_COLOR, 0, &image));
+    assert_indices(image->levels[0].texels, 0xFF108010, 0xFF208020);
+    assert_int_equal(map->wrap_u, WRAP_REPEAT);
+    assert_memory_equal(&mesh->uvs[0].values[(size_t)2 * mesh->uvs[0].indices[4]],
+        ((float[]){0.5F, 0.75F}), 2 * sizeof(float));
+    assert_ptr_equal(polygon_material(mesh, 3), polygon_material(mesh, 1));
+    assert_int_equal(mesh->triangle_count, 4);
+    assert_int_equal(corner_rgb(mesh, 0, 0), 0xFF0000);
+    assert_int_equal(corner_rgb(mesh, 1, 0), 0xFFFFFF);
+    assert_int_equal(corner_rgb(mesh, 2, 0), 0xFF0000);
+    assert_true(has_warning(context, "missing_texture"));
+}
+
 static void damage_is_named(void **state) {
     Context *context = *state;
     Model model;
@@ -92,6 +124,7 @@ int main(void) {
         CONTEXT_TEST(the_nearest_colour_wins),
         CONTEXT_TEST(constellations_turn_and_then_move),
         CONTEXT_TEST(slicers_modifiers_are_hidden),
+        CONTEXT_TEST(three_grey_textures_make_one_in_colour),
         CONTEXT_TEST(damage_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,17 +3,18 @@
  * Assimp is no use here: it keeps only the first volume of each object. */
 #include <stdlib.h>
 
-#include "renderer/formats/amf/document.h"
+#include "renderer/formats/amf/textures.h"
+#include "renderer/formats/common/by_id.h"
 #include "renderer/formats/common/nesting.h"
 #include "renderer/formats/xml/xml.h"
 
-static int compare_ids(const void *a, const void *b) {
+static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 /* The id is the first member of both. */
 static void *find_id(const char *id, const void *items, size_t count, size_t size) {
-    return id && count ? bsearch(&id, items, count, size, compare_ids) : NULL;
+    return id && count ? bsearch(&id, items, count, size, compare_names) : NULL;
 }
 
 static AmfNode *find_node(const AmfDocument *document, const char *id) {
@@ -39,7 +40,7 @@ static bool finish_mesh(Context *context, const AmfDocument *document, AmfNode *
     node->mesh.polygon_count = MIN(node->corners.count / 3, UINT32_MAX);
     if (has_colors && node->corners.count)
         node->mesh.colors = (Attribute){&colors->r, node->corner_colors.items, node->colors.count};
-    return mesh_finish(context, &node->mesh);
+    return amf_apply_textures(context, document, node) && mesh_finish(context, &node->mesh);
 }
 
 static bool place_node(Context *context, AmfDocument *document, const AmfNode *node,
@@ -79,10 +80,11 @@ static bool read_amf(Context *context, const Source *source, Model *model) {
     AmfNode *nodes = document->nodes.items;
     size_t count = document->nodes.count;
     if (count)
-        qsort(nodes, count, sizeof *nodes, compare_ids);
+        qsort(nodes, count, sizeof *nodes, compare_names);
     if (document->materials.count)
         qsort(document->materials.items, document->materials.count, sizeof(AmfMaterial),
-              compare_ids);
+              compare_names);
+    sort_by_id(&document->textures);
     model->unit = document->unit;
     model->up = (Vec3){0, 0, 1};
     for (size_t i = 0; i < count; i++)

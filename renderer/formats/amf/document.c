@@ -1,11 +1,12 @@
 #include "renderer/formats/amf/document.h"
 
 #include "renderer/base/text.h"
+#include "renderer/formats/common/base64.h"
 #include "renderer/formats/common/units.h"
 #include "renderer/formats/xml/xml.h"
 
-/* Where the number in an element's text goes. Each has three axes or channels. */
-enum { POINT = 0, CHANNELS = 3, TURN = 6, NUMBER_COUNT = 9 };
+/* Where the number in an element's text goes. Each has three axes, channels or corners. */
+enum { POINT = 0, CHANNELS = 3, TURN = 6, TEXTURE_U = 9, TEXTURE_V = 12, NUMBER_COUNT = 15 };
 
 /* What a <color> belongs to. */
 enum { OF_DETAIL, OF_VOLUME, OF_OBJECT, OF_MATERIAL, OWNER_COUNT };
@@ -18,7 +19,9 @@ typedef struct {
     double numbers[NUMBER_COUNT];
     Color colors[OWNER_COUNT];
     size_t volume_start; /* in the object's `corners` */
-    bool is_volume_type, is_modifier_flag, is_volume_hidden;
+    uint32_t texture_ids[3];
+    ARRAY(uint8_t) texture_text;
+    bool has_texmap, is_volume_type, is_modifier_flag, is_volume_hidden;
 } Parser;
 
 static AmfNode *open_node(const Parser *parser) {
@@ -64,10 +67,24 @@ static bool end_color(Xml *xml, void *state) {
     return true;
 }
 
-static bool note_texture(Xml *xml, void *state) {
-    (void)xml;
-    add_warning(((Parser *)state)->context, "approximate_material", "AMF textures are not drawn.");
-    return true;
+static bool start_texmap(Xml *xml, void *state) {
+    Parser *parser = state;
+    set_vector(parser, TEXTURE_U, 0);
+    set_vector(parser, TEXTURE_V, 0);
+    parser->has_texmap = true;
+    return xml_index(xml, "rtexid", &parser->texture_ids[0]) &&
+           xml_index(xml, "gtexid", &parser->texture_ids[1]) &&
+           xml_index(xml, "btexid", &parser->texture_ids[2]);
+}
+
+static bool add_texmap(Parser *parser, AmfNode *node) {
+    AmfTexmap texmap = {.triangle = node->corners.count / 3};
+    for (int i = 0; i < 3; i++) {
+        texmap.texture_ids[i] = parser->texture_ids[i];
+        texmap.uvs[i][0] = (float)parser->numbers[TEXTURE_U + i];
+        texmap.uvs[i][1] = 1 - (float)parser->numbers[TEXTURE_V + i];
+    }
+    return array_push(parser->context, &node->texmaps, texmap);
 }
 
 /* Of a vertex or a triangle. */
@@ -76,6 +93,7 @@ static bool start_detail(Xml *xml, void *state) {
     Parser *parser = state;
     set_vector(parser, POINT, NAN);
     parser->colors[OF_DETAIL] = NO_COLOR;
+    parser->has_texmap = false;
     return true;
 }
 
@@ -99,7 +117,7 @@ static bool end_triangle(Xml *xml, void *state) {
     Parser *parser = state;
     AmfNode *node = open_node(parser);
     uint32_t own_color;
-    if (!take_detail_color(parser, &own_color))
+    if (!take_detail_color(parser, &own_color) || (parser->has_texmap && !add_texmap(parser, node)))
         return false;
     for (int corner = 0; corner < 3; corner++) {
         double vertex = parser->numbers[POINT + corner];
@@ -156,6 +174,9 @@ static bool end_volume(Xml *xml, void *state) {
     node->colors.items[color_index] = parser->colors[OF_VOLUME];
     if (parser->is_volume_hidden)
         node->corners.count = node->corner_colors.count = parser->volume_start;
+    while (node->texmaps.count &&
+           node->texmaps.items[node->texmaps.count - 1].triangle >= node->corners.count / 3)
+        node->texmaps.count--;
     return true;
 }
 
@@ -215,6 +236,35 @@ static bool end_material(Xml *xml, void *state) {
     return true;
 }
 
+static bool start_texture(Xml *xml, void *state) {
+    Parser *parser = state;
+    AmfTexture texture = {.is_tiled = xml_attribute_is(xml, "tiled", "true") ||
+                                      xml_attribute_is(xml, "tiled", "1")};
+    parser->texture_text.count = 0;
+    return xml_index(xml, "id", &texture.id) && xml_index(xml, "width", &texture.width) &&
+           xml_index(xml, "height", &texture.height) &&
+           array_push(parser->context, &parser->document->textures, texture);
+}
+
+static bool take_texture_text(void *state, Bytes piece) {
+    Parser *parser = state;
+    if (!array_reserve(parser->context, &parser->texture_text, piece.size))
+        return false;
+    memcpy(parser->texture_text.items + parser->texture_text.count, piece.data, piece.size);
+    parser->texture_text.count += piece.size;
+    return true;
+}
+
+static bool end_texture(Xml *xml, void *state) {
+    (void)xml;
+    Parser *parser = state;
+    AmfDocument *document = parser->document;
+    Bytes text = {parser->texture_text.items, parser->texture_text.count};
+    return !text.size ||
+           base64_decode(parser->context, text,
+                         &document->textures.items[document->textures.count - 1].pixels);
+}
+
 static bool start_document(Xml *xml, void *state) {
     Parser *parser = state;
     const char *unit = xml_attribute(xml, "unit");
@@ -242,7 +292,9 @@ static const XmlRule VERTEX_RULES[] = {
 static const XmlRule TRIANGLE_RULES[] = {
     THREE(end_number, POINT, "v1", "v2", "v3"),
     COLOR_RULE(OF_DETAIL),
-    {"texmap", .start = note_texture},
+    {"texmap", start_texmap,
+     .children = XML_RULES(THREE(end_number, TEXTURE_U, "utex1", "utex2", "utex3"),
+                           THREE(end_number, TEXTURE_V, "vtex1", "vtex2", "vtex3"))},
     {0},
 };
 
@@ -272,6 +324,7 @@ static const XmlRule DOCUMENT_RULES[] = {
     {"constellation", start_node,
      .children = XML_RULES({"instance", start_instance, end_instance, .children = INSTANCE_RULES})},
     {"material", start_material, end_material, .children = XML_RULES(COLOR_RULE(OF_MATERIAL))},
+    {"texture", start_texture, end_texture, .take_text = take_texture_text},
     {0},
 };
 

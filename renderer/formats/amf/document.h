@@ -19,6 +19,21 @@ typedef struct {
     Mat4 parent_from_node;
 } AmfInstance;
 
+typedef struct AmfTexture {
+    uint32_t id, width, height;
+    bool is_tiled;
+    Bytes pixels; /* a byte each, the top row first; may be too few */
+
+    /* The last material that had this as its red, and the other two. */
+    const Material *material;
+    const struct AmfTexture *green, *blue;
+} AmfTexture;
+
+typedef struct {
+    uint32_t triangle, texture_ids[3];
+    float uvs[3][2];
+} AmfTexmap;
+
 /* An object or a constellation. */
 typedef struct {
     const char *id;
@@ -27,6 +42,7 @@ typedef struct {
     IndexArray corners, corner_colors;
     ColorArray colors; /* of volumes, vertices and triangles */
     ARRAY(AmfVolume) volumes;
+    ARRAY(AmfTexmap) texmaps; /* in the order of their triangles */
     ARRAY(AmfInstance) instances;
     bool is_member; /* of a constellation, and so drawn only through that */
 } AmfNode;
@@ -35,6 +51,7 @@ typedef struct {
     const char *unit;
     ARRAY(AmfNode) nodes;
     ARRAY(AmfMaterial) materials;
+    ARRAY(AmfTexture) textures;
     uint64_t placed_count;
 } AmfDocument;
 

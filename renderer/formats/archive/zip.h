@@ -32,8 +32,6 @@ ZipMember *zip_find(const Zip *zip, const char *name);
 
 /* The whole member, checked against its CRC. It is inflated once, into the context's memory. */
 bool zip_read(Context *context, ZipMember *member, File *file);
-/* Its first `size` bytes at most, for telling its format. */
-bool zip_read_start(Context *context, const ZipMember *member, size_t size, Bytes *start);
 
 /* The members as a model's side files, each inflated when it is first looked up. `zip` must stay
  * where it is while they are in use. */

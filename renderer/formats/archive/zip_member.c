@@ -74,20 +74,20 @@ bool zip_stream_read(Context *context, ZipStream *stream, uint8_t *buffer, size_
            (!is_last || size == 0 || check_inflated(context, stream));
 }
 
-bool zip_read_start(Context *context, const ZipMember *member, size_t size, Bytes *start) {
-    size = MIN(size, member->size);
+static bool inflate_content(Context *context, ZipMember *member) {
+    size_t size = member->size;
     ZipStream *stream = zip_stream_open(context, member);
     uint8_t *buffer = stream ? NEW(context, uint8_t, size) : NULL;
     if (!buffer || !zip_stream_read(context, stream, buffer, size))
         return false;
     memory_free(context, stream);
-    *start = (Bytes){buffer, size};
+    member->content = (Bytes){buffer, size};
     return true;
 }
 
 static bool load_content(Context *context, ZipMember *member) {
     if (member->method != METHOD_STORED)
-        return zip_read_start(context, member, member->size, &member->content);
+        return inflate_content(context, member);
     if (!check_readable(context, member) || !check_stored(context, member))
         return false;
     member->content = member->packed;

@@ -12,13 +12,9 @@ bool texture_files_open(Context *context, TextureFiles *opened, Files *files, co
                     (int)MIN(name.size, 200), name.data);
         return true;
     }
-    for (size_t i = 0; i < opened->count; i++) {
-        if (opened->items[i].data == file.bytes.data) {
-            *texture = opened->items[i].texture;
-            return true;
-        }
-    }
+    if ((*texture = pointer_map_get(opened, file.bytes.data, NULL)))
+        return true;
     const char *kept_name = memory_string(context, bytes_of_string(file.name));
     return kept_name && texture_open(context, kept_name, file.bytes, texture) &&
-           array_push(context, opened, (OpenedTexture){file.bytes.data, *texture});
+           (!*texture || pointer_map_put(context, opened, file.bytes.data, NULL, *texture));
 }

@@ -3,13 +3,8 @@
 
 #include "renderer/formats/formats.h"
 
-typedef struct {
-    const uint8_t *data;
-    Texture *texture;
-} OpenedTexture;
-
 /* So that an image is decoded once, however many materials use it. All zero is empty. */
-typedef ARRAY(OpenedTexture) TextureFiles;
+typedef PointerMap TextureFiles;
 
 /* An image that is missing or damaged gives a warning and a NULL texture. */
 bool texture_files_open(Context *context, TextureFiles *opened, Files *files, const char *referrer,

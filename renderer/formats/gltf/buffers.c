@@ -1,58 +1,18 @@
 #include "renderer/formats/gltf/buffers.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <strings.h>
 
+#include "renderer/base/hex.h"
+#include "renderer/formats/common/base64.h"
 #include "renderer/formats/gltf/container.h"
 #include "renderer/formats/gltf/meshopt.h"
 
-enum { NOT_BASE64 = 0xFF };
-
-static bool decode_base64(Gltf *gltf, const json_t *object, Bytes text, Bytes *bytes) {
-    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint8_t values[256];
-    memset(values, NOT_BASE64, sizeof values);
-    for (int i = 0; i < 64; i++)
-        values[(uint8_t)DIGITS[i]] = i;
-    uint8_t *start = NEW(gltf->context, uint8_t, text.size / 4 * 3 + 2), *to = start;
-    if (!start)
-        return false;
-    const uint8_t *at = text.data, *end = at + text.size;
-    for (; end - at >= 4; at += 4, to += 3) {
-        unsigned a = values[at[0]], b = values[at[1]], c = values[at[2]], d = values[at[3]];
-        if ((a | b | c | d) == NOT_BASE64)
-            break;
-        to[0] = a << 2 | b >> 4, to[1] = b << 4 | c >> 2, to[2] = c << 6 | d;
-    }
-    /* The end, and whatever follows a line break, goes a digit at a time. */
-    for (unsigned bits = 0, bit_count = 0; at < end && *at != '='; at++) {
-        if (isspace(*at))
-            continue;
-        if (values[*at] == NOT_BASE64)
-            return gltf_malformed(gltf, object, "the data URI is not valid base64");
-        bits = bits << 6 | values[*at];
-        bit_count += 6;
-        if (bit_count >= 8)
-            *to++ = bits >> (bit_count -= 8);
-    }
-    *bytes = (Bytes){start, to - start};
-    return true;
-}
-
 /* The result is terminated. */
-static bool decode_percents(Context *context, Bytes text, Bytes *bytes) {
-    uint8_t *start = NEW(context, uint8_t, text.size + 1), *to = start;
-    if (!start)
-        return false;
-    for (const uint8_t *at = text.data, *end = at + text.size; at < end; at++) {
-        bool is_escape = *at == '%' && end - at > 2 && isxdigit(at[1]) && isxdigit(at[2]);
-        *to++ = is_escape ? strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : *at;
-        at += is_escape ? 2 : 0;
-    }
-    *to = '\0';
-    *bytes = (Bytes){start, to - start};
-    return true;
+static bool decode_percents(Context *context, const char *text, Bytes *bytes) {
+    char *copy = NEW(context, char, strlen(text) + 1);
+    if (copy)
+        *bytes = (Bytes){(uint8_t *)copy, percent_decode_bytes(text, copy, 0)};
+    return copy != NULL;
 }
 
 static bool read_data_uri(Gltf *gltf, const json_t *object, const char *uri, Bytes *bytes) {
@@ -60,8 +20,10 @@ static bool read_data_uri(Gltf *gltf, const json_t *object, const char *uri, Byt
     if (!comma)
         return gltf_malformed(gltf, object, "the data URI has no comma");
     bool is_base64 = comma - uri > 7 && strncasecmp(comma - 7, ";base64", 7) == 0;
-    return is_base64 ? decode_base64(gltf, object, gltf_payload(gltf, comma + 1), bytes)
-                     : decode_percents(gltf->context, bytes_of_string(comma + 1), bytes);
+    if (!is_base64)
+        return decode_percents(gltf->context, comma + 1, bytes);
+    return base64_decode(gltf->context, gltf_payload(gltf, comma + 1), bytes) &&
+           (bytes->data || gltf_malformed(gltf, object, "the data URI is not valid base64"));
 }
 
 bool gltf_read_uri(Gltf *gltf, const json_t *object, Bytes *bytes) {
@@ -74,7 +36,7 @@ bool gltf_read_uri(Gltf *gltf, const json_t *object, Bytes *bytes) {
     const Source *source = gltf->source;
     Bytes name;
     File file = {0};
-    if (!gltf_is_sound(gltf) || !decode_percents(context, bytes_of_string(uri), &name) ||
+    if (!gltf_is_sound(gltf) || !decode_percents(context, uri, &name) ||
         !files_find(context, source->files, source->file.name, (const char *)name.data, &file) ||
         (!file.name && strchr(uri, '%') &&
          !files_find(context, source->files, source->file.name, uri, &file)))

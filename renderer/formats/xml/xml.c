@@ -231,6 +231,11 @@ static void on_end_tag(void *data, const char *name) {
 
 static void on_text(void *data, const char *text, int size) {
     Xml *xml = data;
+    const XmlRule *rule =
+        xml->has_failed || xml->skip_depth ? NULL : xml->open_rules[xml->depth - 1];
+    if (rule && rule->take_text &&
+        !rule->take_text(xml->state, (Bytes){(const uint8_t *)text, size}))
+        finish_event(xml, false);
     for (int i = 0; i < size && xml->text_size < MAX_TEXT; i++)
         if (xml->text_size || !is_space(text[i]))
             xml->text[xml->text_size++] = text[i];

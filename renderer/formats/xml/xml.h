@@ -14,7 +14,8 @@ typedef struct XmlRule {
     bool (*start)(Xml *xml, void *state); /* may look at the attributes */
     bool (*end)(Xml *xml, void *state);   /* may look at the text */
     const struct XmlRule *children;
-    int tag; /* tells apart rules that share a function */
+    bool (*take_text)(void *state, Bytes piece); /* for text too long for xml_text */
+    int tag;                                     /* tells apart rules that share a function */
 
     /* For rows, in place of the above. The list of fields ends in one with no name. */
     const Field *fields;
