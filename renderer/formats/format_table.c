@@ -17,7 +17,11 @@ typedef struct {
     Format format;
     const char *signature;
     size_t offset;
+    const char *advice; /* NULL for a model that needs converting */
 } Unreadable;
+
+static const char UNPACK[] = "Unpack the model, or pack it as ZIP or gzip.";
+static const char DOWNLOAD[] = "A download left this in place of the model: fetch the file itself.";
 
 #define UNREADABLE(title, endings, ...)                                                            \
     { .format = {.name = (title), .extensions = (endings)}, __VA_ARGS__ }
@@ -55,9 +59,14 @@ static const Unreadable UNREADABLES[] = {
     UNREADABLE("Model 3D", "m3d", .signature = "3DMO"),
     UNREADABLE("LightWave scene", "lws", .signature = "LWSC"),
     UNREADABLE("BVH motion", "bvh", .signature = "HIERARCHY"),
-    UNREADABLE("Git LFS pointer", "", .signature = "version https://git-lfs"),
-    UNREADABLE("HTML", "", .signature = "<!DOCTYPE html"),
-    UNREADABLE("HTML", "", .signature = "<!doctype html"),
+    UNREADABLE("Git LFS pointer", "", .signature = "version https://git-lfs", .advice = DOWNLOAD),
+    UNREADABLE("HTML", "", .signature = "<!DOCTYPE html", .advice = DOWNLOAD),
+    UNREADABLE("HTML", "", .signature = "<!doctype html", .advice = DOWNLOAD),
+    UNREADABLE("7-Zip", "", .signature = "7z\xBC\xAF", .advice = UNPACK),
+    UNREADABLE("RAR", "", .signature = "Rar!\x1A", .advice = UNPACK),
+    UNREADABLE("Tar", "", .signature = "ustar", .offset = 257, .advice = UNPACK),
+    UNREADABLE("XZ", "", .signature = "\xFD\x37zXZ", .advice = UNPACK),
+    UNREADABLE("Zstandard", "", .signature = "\x28\xB5\x2F\xFD", .advice = UNPACK),
     UNREADABLE("Fusion", "f3d f3z", .signature = NULL),
     UNREADABLE("FreeCAD", "fcstd", .signature = NULL),
     UNREADABLE("OpenSCAD", "scad", .signature = NULL),
@@ -108,6 +117,11 @@ const Format *format_by_content(Bytes bytes) {
                              known->signature))
             return &known->format;
     return NULL;
+}
+
+const char *format_advice(const Format *unreadable) {
+    const char *advice = ((const Unreadable *)unreadable)->advice;
+    return advice ? advice : "Export the model as glTF, 3MF, OBJ or STL.";
 }
 
 void format_list_names(char *list, size_t size) {

@@ -9,6 +9,9 @@ const Format *format_by_name(const char *name);
 const Format *format_by_extension(const char *path);
 const Format *format_by_content(Bytes bytes);
 
+/* What to do about a file of a format that has no `read`. */
+const char *format_advice(const Format *unreadable);
+
 /* The names of those that can be read, separated by commas. */
 void format_list_names(char *list, size_t size);
 

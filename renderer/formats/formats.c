@@ -144,9 +144,8 @@ static bool read_model(Loader *loader, Model *model) {
                        names);
     }
     if (!format->read)
-        return fail_at(context, ERROR_UNSUPPORTED, place,
-                       "%s files are not supported. Export the model as glTF, 3MF, OBJ or STL.",
-                       format->name);
+        return fail_at(context, ERROR_UNSUPPORTED, place, "%s files are not supported. %s",
+                       format->name, format_advice(format));
     *model = (Model){.format = format->name};
     return format->read(context, &loader->source, model);
 }

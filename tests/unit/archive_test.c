@@ -141,6 +141,10 @@ static void gzip_past_the_limit_is_refused_without_being_kept(void **state) {
     context->limits.inflated_bytes = 3 << 20;
     context->limits.memory_bytes = context->bytes_in_use + (1 << 20);
     assert_fails(context, gzip_read(context, packed, &file), ERROR_TOO_COMPLEX, "inflates to more");
+    context->limits.inflated_bytes = UINT32_MAX;
+    context->limits.memory_bytes = 2 << 20;
+    context->bytes_in_use = 0;
+    assert_fails(context, gzip_read(context, packed, &file), ERROR_TOO_COMPLEX, "job's memory");
 }
 
 static void archives_cut_anywhere_are_truncated(void **state) {

@@ -318,7 +318,9 @@ static void content_decides_and_other_formats_are_named(void **state) {
                  format_among(context, files_of_texts(context, "a.SCAD", "cube();", NULL), NONE),
                  ERROR_UNSUPPORTED, "OpenSCAD");
     assert_refused(context, LITERAL("version https://git-lfs.github.com/spec/v1\n"),
-                   ERROR_UNSUPPORTED, 0, "Git LFS");
+                   ERROR_UNSUPPORTED, 0, "Git LFS pointer files are not supported. A download");
+    assert_refused(context, LITERAL("Rar!\x1A\x07"), ERROR_UNSUPPORTED, 0,
+                   "RAR files are not supported. Unpack");
     assert_fails(context,
                  format_among(context, files_of_texts(context, "a.stl", "Not Found\n", NULL), NONE),
                  ERROR_MALFORMED, "expected \"solid\"");

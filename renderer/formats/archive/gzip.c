@@ -28,6 +28,16 @@ static size_t likely_size(Bytes packed) {
     return stated / LIKELY_RATIO <= packed.size ? stated : 0;
 }
 
+/* The content is held whole, so there is no need to count on past the job's memory. */
+static bool check_size(Context *context, uint64_t size) {
+    return check_inflated_size(context, size) &&
+           (size <= context->limits.memory_bytes ||
+            fail(context, ERROR_TOO_COMPLEX,
+                 "The gzip file inflates to more than the job's memory of %llu bytes. Send a "
+                 "simpler model, or raise the job's memory limit.",
+                 (unsigned long long)context->limits.memory_bytes));
+}
+
 /* Finds the size of all the members together, and keeps as much of them as fits in `buffer`. */
 static bool inflate_members(Context *context, Scratch *scratch, File packed, uint8_t *buffer,
                             size_t capacity, size_t *size) {
@@ -40,7 +50,7 @@ static bool inflate_members(Context *context, Scratch *scratch, File packed, uin
             room = fits ? capacity - *size : sizeof scratch->overflow;
             if (!inflater_read(context, inflater, fits ? buffer + *size : scratch->overflow, room,
                                &count) ||
-                !check_inflated_size(context, *size + count))
+                !check_size(context, *size + count))
                 return false;
         }
     }
