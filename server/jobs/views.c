@@ -13,7 +13,7 @@ typedef struct Flight {
     json_t *options;
     int64_t accepted;
     bool is_model_deleted;
-    bool is_looked_up;
+    bool is_looked_up, has_landed;
 
     Context context;
     json_t *model;
@@ -34,8 +34,25 @@ Answer views_find_recent(ModelViews *views, const char *key) {
     return answer;
 }
 
-static void free_flight(void *data) {
-    Flight *flight = data;
+typedef struct {
+    RenderCache *disk;
+    char model_id[MODEL_ID_LENGTH + 1];
+} Purge;
+
+static void purge_disk(void *data) {
+    Purge *purge = data;
+    render_cache_forget(purge->disk, purge->model_id);
+}
+
+static void start_purge(ModelViews *views, const char *id) {
+    Purge *purge = ALLOCATE(Purge);
+    purge->disk = views->disk;
+    snprintf(purge->model_id, sizeof purge->model_id, "%s", id);
+    offload(&views->resources->loop, purge_disk, free, purge);
+}
+
+static void free_flight(Flight *flight) {
+    TAILQ_REMOVE(&flight->views->flights, flight, link);
     context_release(&flight->context);
     json_decref(flight->options);
     json_decref(flight->model);
@@ -45,7 +62,7 @@ static void free_flight(void *data) {
 }
 
 static void land(Flight *flight, bool was_cached) {
-    TAILQ_REMOVE(&flight->views->flights, flight, link);
+    flight->has_landed = true;
     if (flight->answer.body && !flight->is_model_deleted)
         recent_answers_add(&flight->views->recent, flight->key, flight->model_id, flight->answer);
     for (ViewWaiter *waiter; (waiter = TAILQ_FIRST(&flight->waiters));) {
@@ -61,12 +78,20 @@ static void write_to_disk(void *data) {
         log_error("answer_not_cached", &flight->context.error);
 }
 
+/* A deletion's own purge may have overtaken the write. */
+static void written_to_disk(void *data) {
+    Flight *flight = data;
+    if (flight->is_model_deleted)
+        start_purge(flight->views, flight->model_id);
+    free_flight(flight);
+}
+
 static void on_answer(void *data, Answer answer) {
     Flight *flight = data;
     flight->answer = answer_retain(answer);
     land(flight, false);
     if (answer.body && !flight->is_model_deleted)
-        offload(&flight->views->resources->loop, write_to_disk, free_flight, flight);
+        offload(&flight->views->resources->loop, write_to_disk, written_to_disk, flight);
     else
         free_flight(flight);
 }
@@ -124,8 +149,8 @@ static void looked_up(void *data) {
 /* A request does not join a flight of another lane, which could leave it behind `low` work. */
 static Flight *find_flight(ModelViews *views, ViewRequest request) {
     Flight *flight = TAILQ_FIRST(&views->flights);
-    while (flight && (flight->is_model_deleted || flight->lane != request.lane ||
-                      strcmp(flight->key, request.key) != 0))
+    while (flight && (flight->has_landed || flight->is_model_deleted ||
+                      flight->lane != request.lane || strcmp(flight->key, request.key) != 0))
         flight = TAILQ_NEXT(flight, link);
     return flight;
 }
@@ -162,18 +187,7 @@ void views_leave(ViewWaiter *waiter) {
     if (!TAILQ_EMPTY(&flight->waiters) || !flight->job)
         return;
     runner_cancel(flight->views->runner, flight->job);
-    TAILQ_REMOVE(&flight->views->flights, flight, link);
     free_flight(flight);
-}
-
-typedef struct {
-    RenderCache *disk;
-    char model_id[MODEL_ID_LENGTH + 1];
-} Purge;
-
-static void purge_disk(void *data) {
-    Purge *purge = data;
-    render_cache_forget(purge->disk, purge->model_id);
 }
 
 void views_forget_model(ModelViews *views, const char *id) {
@@ -181,8 +195,5 @@ void views_forget_model(ModelViews *views, const char *id) {
         flight->is_model_deleted |= strcmp(flight->model_id, id) == 0;
     recent_answers_forget(&views->recent, id);
     scheduler_forget_model(views->runner->scheduler, id);
-    Purge *purge = ALLOCATE(Purge);
-    purge->disk = views->disk;
-    snprintf(purge->model_id, sizeof purge->model_id, "%s", id);
-    offload(&views->resources->loop, purge_disk, free, purge);
+    start_purge(views, id);
 }
