@@ -68,10 +68,10 @@ static bool job_add(Context *context, Store *store, json_t *record, const Blob *
     const Settings *settings = cluster->settings;
     QueueLengths lengths = queue_lengths(context, &cluster->queue);
     Lane lane = (Lane)member_integer(record, "lane");
-    if (lane != LANE_SYNCHRONOUS && lengths.unfinished >= settings->async_queue_limit)
-        return fail_queue_full(context, settings->async_queue_limit);
+    if (lane != LANE_SYNCHRONOUS && lengths.unfinished >= job_count_limit(settings, lane))
+        return fail_queue_full(context, job_count_limit(settings, lane));
     if (body)
-        attach_object(context, cluster, record, "body", body, job_input_quota(settings));
+        attach_object(context, cluster, record, "body", body, job_input_quota(settings, lane));
     if (!json_object_get(record, "is_relayed"))
         add_listing(context, link, record);
     uint64_t sequence = write_job(context, link, record, ANY_ENTRY);

@@ -46,11 +46,11 @@ static void announce(const LocalStore *local, const json_t *record) {
                            member_string(record, "id"));
 }
 
-static void check_room(Context *context, LocalStore *local, uint64_t size) {
+static void check_room(Context *context, LocalStore *local, Lane lane, uint64_t size) {
     const Settings *settings = local->settings;
-    if (tally_shelves(local, 0, SHELF_RUNNING).count >= settings->async_queue_limit)
-        fail_queue_full(context, settings->async_queue_limit);
-    if (tally_shelves(local, 0, SHELF_FINISHED).bytes + size > job_input_quota(settings))
+    if (tally_shelves(local, 0, SHELF_RUNNING).count >= job_count_limit(settings, lane))
+        fail_queue_full(context, job_count_limit(settings, lane));
+    if (tally_shelves(local, 0, SHELF_FINISHED).bytes + size > job_input_quota(settings, lane))
         fail_quota(context, "job_storage", settings->job_storage);
 }
 
@@ -60,12 +60,12 @@ static bool job_add(Context *context, Store *store, json_t *record, const Blob *
     int64_t lane = member_integer(record, "lane");
     uint64_t size = body ? body->size : 0;
     database_begin(context, local->index, SURVIVES_CRASH);
-    check_room(context, local, size);
+    check_room(context, local, (Lane)lane, size);
     if (!database_end(local->index) || (body && !write_file(context, local, id, "input", body)))
         return false;
 
     database_begin(context, local->index, SURVIVES_POWER_CUT);
-    check_room(context, local, size);
+    check_room(context, local, (Lane)lane, size);
     database_query(local->index, "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?)", "tiiij", id,
                    lane, member_integer(record, "created"), size, record);
     json_object_set_new(record, "position",

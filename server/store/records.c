@@ -112,8 +112,8 @@ bool fail_model_in_use(Context *context, const char *scene_id) {
 
 bool fail_queue_full(Context *context, uint64_t limit) {
     return fail(context, ERROR_QUEUE_FULL,
-                "%" PRIu64 " asynchronous jobs are unfinished, which is async_queue_limit. Try "
-                "again when some have run.",
+                "%" PRIu64 " asynchronous jobs are unfinished, which is all that async_queue_limit "
+                "allows at this priority. Try again when some have run.",
                 limit);
 }
 

@@ -90,7 +90,11 @@ static inline void claim_start(Claim *claim, json_t *record) {
 }
 
 /* Results may use all of job_storage. Inputs leave them an eighth, so that accepted jobs can end.
- */
-static inline uint64_t job_input_quota(const Settings *settings) {
-    return settings->job_storage - settings->job_storage / 8;
+ * Low jobs leave another eighth, and one of the queue, so that a backfill shuts no others out. */
+static inline uint64_t job_input_quota(const Settings *settings, Lane lane) {
+    return settings->job_storage - settings->job_storage / (lane == LANE_LOW ? 4 : 8);
+}
+
+static inline uint64_t job_count_limit(const Settings *settings, Lane lane) {
+    return settings->async_queue_limit - (lane == LANE_LOW ? settings->async_queue_limit / 8 : 0);
 }

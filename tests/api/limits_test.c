@@ -67,6 +67,29 @@ static void a_backfill_gives_up_its_places_in_the_queue(void **state) {
     assert_status(raw_finish(context, low[1]), 200);
 }
 
+/* Queues jobs of low priority until one is refused, and gives the refusal. */
+static Reply backfill(Context *context, TestDaemon *daemon, Bytes model) {
+    daemon_freeze_worker(daemon);
+    Reply reply = {.status = 202};
+    for (int count = 0; count < 20 && reply.status == 202; count++)
+        reply = http(context, daemon, .path = "/v1/inspect?priority=low", .body = model,
+                     .headers = {"Prefer: respond-async"});
+    return reply;
+}
+
+static void a_backfill_leaves_room_in_the_store(void **state) {
+    Context *context = *state;
+    const char *flags[] = {"--async-queue-limit 8", "--job-storage 100kB"};
+    const long refusals[] = {429, 507};
+    Bytes model = padded_model(context, 1, 10000);
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        TestDaemon *daemon = daemon_start(flags[i]);
+        assert_status(backfill(context, daemon, model), refusals[i]);
+        queue_job(context, daemon, "/v1/inspect", model);
+        daemon_stop(daemon, SIGKILL);
+    }
+}
+
 static void uploads_are_bounded_alone_and_together(void **state) {
     Context *context = *state;
     TestDaemon *daemon = daemon_start("--upload-limit 100kB --upload-total 150kB");
@@ -320,6 +343,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         API_TEST(a_full_queue_refuses_and_a_slow_one_gives_up),
         API_TEST(a_backfill_gives_up_its_places_in_the_queue),
+        API_TEST(a_backfill_leaves_room_in_the_store),
         API_TEST(uploads_are_bounded_alone_and_together),
         API_TEST(large_bodies_go_through_the_disk),
         API_TEST(an_upload_never_sees_an_earlier_one),
