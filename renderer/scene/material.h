@@ -4,7 +4,7 @@
 #include "renderer/image/texture.h"
 #include "renderer/math/color.h"
 
-typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR, WRAP_TRANSPARENT } Wrap;
+typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } Wrap;
 
 typedef struct {
     Texture *texture; /* NULL for none */

@@ -81,8 +81,6 @@ Texels PER_ISA(sample_texture)(const TextureMap *map, const Mipmaps *mipmaps, Te
     Uvs at = map_direction(map, footprint->at);
     if (map->has_transform)
         at = (Uvs){at.u + map->transform[0][2], at.v + map->transform[1][2]};
-    Ints is_outside = ((lanes_abs(at.u - 0.5F) > 0.5F) & -(map->wrap_u == WRAP_TRANSPARENT)) |
-                      ((lanes_abs(at.v - 0.5F) > 0.5F) & -(map->wrap_v == WRAP_TRANSPARENT));
     at = (Uvs){wrapped(at.u, map->wrap_u), wrapped(at.v, map->wrap_v)};
 
     Floats level = level_of_detail(map, mipmaps, footprint);
@@ -95,6 +93,5 @@ Texels PER_ISA(sample_texture)(const TextureMap *map, const Mipmaps *mipmaps, Te
     if (mask_bits(has_coarser))
         add_level(&sum, map, mipmaps, kind != TEXELS_DATA, at, finer - has_coarser, ints_of(0),
                   coarser_weight);
-    sum.alpha = lanes_keep(~is_outside, sum.alpha);
     return sum;
 }

@@ -84,9 +84,8 @@ static void textures_wrap_and_mask(void **state) {
                         .is_nearest = true};
     const uint32_t rows[][4] = {[WRAP_REPEAT] = {RED, GREEN, RED, GREEN},
                                 [WRAP_CLAMP] = {RED, GREEN, GREEN, GREEN},
-                                [WRAP_MIRROR] = {RED, GREEN, GREEN, RED},
-                                [WRAP_TRANSPARENT] = {RED, GREEN, 0, 0}};
-    for (map->wrap_u = 0; map->wrap_u <= WRAP_TRANSPARENT; map->wrap_u++) {
+                                [WRAP_MIRROR] = {RED, GREEN, GREEN, RED}};
+    for (map->wrap_u = 0; map->wrap_u <= WRAP_MIRROR; map->wrap_u++) {
         Picture picture = draw_textured(context, material, 2);
         for (int x = 0; x < 16; x++)
             assert_int_equal(picture.color[16 + x], rows[map->wrap_u][x / 4]);
