@@ -49,7 +49,8 @@ def growth(bench: Bench) -> None:
             factors.append(row_factors)
 
     count = bench.large if bench.is_big else bench.large // 4
-    cases = [("scan", count, ending) for ending in FORMATS]
+    # Each polygon of a module file is an instance, and those are limited to a million.
+    cases = [("scan", bench.large // 4 if ending == "mod" else count, ending) for ending in FORMATS]
     cases += [(kind, count, ending) for kind, ending in OTHER_KINDS]
     cases += [("instances", count // 25, "json")]
     cases += [("scan", 20_000_000, "stl")] * bench.is_big
