@@ -7,8 +7,8 @@
 /* A block's samples take this many vectors. */
 enum { BLOCK_VECTORS = BLOCK_SAMPLES / LANES };
 
-void PER_ISA(measure_reach)(const Mesh *mesh, uint32_t first, uint32_t count,
-                            const float directions[][3], size_t direction_count, float *reach);
+void PER_ISA(measure_reach)(const Mesh *mesh, ClusterRange range, const float directions[][3],
+                            size_t direction_count, float *reach);
 bool PER_ISA(project_batch)(const Frame *frame, Band band, Batch *batch);
 void PER_ISA(clear_tile)(Tile *tile);
 bool PER_ISA(rasterize)(const TileView *view, const Batch *batch, const uint32_t *binned,

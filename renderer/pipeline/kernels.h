@@ -21,11 +21,16 @@ typedef struct {
     const Run *run;
 } Illumination;
 
+/* `count` of a mesh's clusters, `step` apart. */
+typedef struct {
+    uint32_t first, count, step;
+} ClusterRange;
+
 struct Kernels {
     /* Raises each reach[i] to the greatest directions[i] . p over the used vertices in the range.
      */
-    void (*measure_reach)(const Mesh *mesh, uint32_t first, uint32_t count,
-                          const float directions[][3], size_t direction_count, float *reach);
+    void (*measure_reach)(const Mesh *mesh, ClusterRange range, const float directions[][3],
+                          size_t direction_count, float *reach);
 
     /* The pipeline, in order. */
     bool (*project_batch)(const Frame *frame, Band band, Batch *batch);

@@ -32,7 +32,7 @@ typedef struct {
     const Material *material; /* NULL for the mesh's */
 } MeshPart;
 
-enum { CLUSTER_VERTICES = 384 };
+enum { CLUSTER_VERTICES = 48 };
 
 /* Around the used ones of CLUSTER_VERTICES consecutive vertices, as offsets from the mesh's origin.
  * With none, min > max. The fourth numbers mean nothing. */

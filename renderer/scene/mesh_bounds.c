@@ -6,7 +6,7 @@
 #include <xmmintrin.h>
 #endif
 
-enum { ITEMS_PER_TASK = 128 * CLUSTER_VERTICES, MIN_CLUSTERS = 4 };
+enum { ITEMS_PER_TASK = 1024 * CLUSTER_VERTICES, MIN_CLUSTERS = 4 };
 
 /* x, y, z, and a lane that means nothing. */
 typedef float Point __attribute__((vector_size(16)));

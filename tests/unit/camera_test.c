@@ -1,6 +1,6 @@
 #include "tests/support/drawing.h"
 
-enum { CLOUD_TRIANGLES = 700, CLOUD_FLOATS = 9 * CLOUD_TRIANGLES };
+enum { CLOUD_TRIANGLES = 1100, CLOUD_FLOATS = 9 * CLOUD_TRIANGLES };
 
 static Model random_model(Context *context, uint64_t *seed, Vec3 extent) {
     float *xyz = NEW(context, float, CLOUD_FLOATS);

@@ -3,7 +3,7 @@
 #include "renderer/base/parallel.h"
 #include "renderer/pipeline/kernels.h"
 
-enum { CLUSTERS_PER_TASK = 256, FIRST_LOOK_STEP = 16, PLANE_SAMPLES = 192 };
+enum { CLUSTERS_PER_TASK = 1024, FIRST_LOOK_STEP = 61, PLANE_SAMPLES = 192 };
 
 /* Thinner than this, against its size, a model counts as flat. */
 static const double FLATNESS = 2e-5;
@@ -29,53 +29,27 @@ Mat4 instance_world_from_local(const Instance *instance) {
 typedef struct {
     const Kernels *kernels;
     const Mesh *mesh;
-    float origin[3];
-    size_t cluster_count;
+    uint32_t cluster_count;
     float directions[MAX_REACH_DIRECTIONS][3];
     size_t count;
     float reach[MAX_THREADS][MAX_REACH_DIRECTIONS];
 } Survey;
 
-/* Rounds just as the kernel does, so no vertex in the box can reach further than this finds. */
-static bool cluster_can_extend(const Survey *survey, const ClusterBox *box, const float *reach) {
-    for (size_t i = 0; i < survey->count; i++) {
-        const float *d = survey->directions[i];
-        float furthest = 0;
-        for (int axis = 0; axis < 3; axis++)
-            furthest +=
-                d[axis] * ((d[axis] < 0 ? box->min : box->max)[axis] - survey->origin[axis]);
-        if (furthest > reach[i])
-            return true;
-    }
-    return false;
-}
-
-static void survey_cluster(Survey *survey, size_t cluster, float *reach) {
-    const Mesh *mesh = survey->mesh;
-    uint32_t first = (uint32_t)cluster * CLUSTER_VERTICES;
-    if (!mesh->clusters || cluster_can_extend(survey, &mesh->clusters[cluster], reach))
-        survey->kernels->measure_reach(mesh, first,
-                                       MIN(CLUSTER_VERTICES, mesh->vertex_count - first),
-                                       survey->directions, survey->count, reach);
-}
-
 static void survey_clusters(void *shared, size_t task, unsigned thread) {
     Survey *survey = shared;
-    float reach[MAX_REACH_DIRECTIONS];
-    memcpy(reach, survey->reach[thread], sizeof reach);
-    size_t end = MIN((task + 1) * CLUSTERS_PER_TASK, survey->cluster_count);
-    for (size_t cluster = task * CLUSTERS_PER_TASK; cluster < end; cluster++)
-        if (cluster % FIRST_LOOK_STEP != 0)
-            survey_cluster(survey, cluster, reach);
-    memcpy(survey->reach[thread], reach, sizeof reach);
+    uint32_t first = (uint32_t)task * CLUSTERS_PER_TASK;
+    ClusterRange range = {first, MIN(CLUSTERS_PER_TASK, survey->cluster_count - first), 1};
+    survey->kernels->measure_reach(survey->mesh, range, survey->directions, survey->count,
+                                   survey->reach[thread]);
 }
 
 /* A first look at a few clusters rules out most of the others. */
 static bool survey_mesh(Context *context, Survey *survey) {
-    vec3_to_floats(mesh_local_origin(survey->mesh), survey->origin);
-    survey->cluster_count = howmany((size_t)survey->mesh->vertex_count, CLUSTER_VERTICES);
-    for (size_t cluster = 0; cluster < survey->cluster_count; cluster += FIRST_LOOK_STEP)
-        survey_cluster(survey, cluster, survey->reach[0]);
+    survey->cluster_count = (uint32_t)howmany((size_t)survey->mesh->vertex_count, CLUSTER_VERTICES);
+    ClusterRange few = {0, survey->cluster_count / FIRST_LOOK_STEP, FIRST_LOOK_STEP};
+    if (few.count > 0)
+        survey->kernels->measure_reach(survey->mesh, few, survey->directions, survey->count,
+                                       survey->reach[0]);
     for (unsigned thread = 1; thread < MAX_THREADS; thread++)
         memcpy(survey->reach[thread], survey->reach[0], sizeof survey->reach[0]);
     return parallel_for(context, howmany(survey->cluster_count, CLUSTERS_PER_TASK), survey_clusters,

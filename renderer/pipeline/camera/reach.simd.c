@@ -1,37 +1,80 @@
+/* How far a mesh reaches in a few directions. Only the clusters whose boxes could reach further
+ * than what is known are opened. A box's corner is rounded just as a vertex is, so that changes
+ * nothing. */
 #include "renderer/pipeline/camera/fit.h"
 #include "renderer/pipeline/kernel_names.h"
 
-void PER_ISA(measure_reach)(const Mesh *mesh, uint32_t first, uint32_t count,
-                            const float directions[][3], size_t direction_count, float *reach) {
-    Vec3 local_origin = mesh_local_origin(mesh);
-    Triples origin =
-        triples_of((float)local_origin.x, (float)local_origin.y, (float)local_origin.z);
-    Floats best[MAX_REACH_DIRECTIONS];
-    for (size_t i = 0; i < direction_count; i++)
-        best[i] = floats_of(reach[i]);
+typedef struct {
+    const Mesh *mesh;
+    Triples origin;
+    const float (*directions)[3];
+    size_t direction_count;
+    Floats furthest[MAX_REACH_DIRECTIONS];
+} Survey;
 
+static void measure_cluster(Survey *survey, uint32_t cluster) {
+    const Mesh *mesh = survey->mesh;
     Positions positions = mesh->positions;
-    for (uint32_t done = 0; done < count; done += LANES) {
-        Words vertices =
-            first + (Words)ints_min((int32_t)done + LANE_INDICES, ints_of((int32_t)count - 1));
+    uint32_t first = cluster * CLUSTER_VERTICES;
+    int count = (int)MIN(CLUSTER_VERTICES, mesh->vertex_count - first);
+    for (int done = 0; done < count; done += LANES) {
+        Words vertices = first + (Words)ints_min(done + LANE_INDICES, ints_of(count - 1));
         Words gaps = vertices / 3;
         Floats columns[4];
         GATHER(columns, 3,
                positions.data + (size_t)vertices[lane] * positions.stride +
                    (size_t)gaps[lane] * positions.gap);
-        Triples point = triples_sub(triples_from_columns(columns), origin);
-        if (mesh->is_used) {
-            Ints is_used;
-            for (int lane = 0; lane < LANES; lane++)
-                is_used[lane] = mesh->is_used[vertices[lane]];
-            point.x = lanes_select(is_used != 0, point.x, floats_of(NAN));
+        Triples point = triples_sub(triples_from_columns(columns), survey->origin);
+        for (int lane = 0; mesh->is_used && lane < LANES; lane++)
+            if (!mesh->is_used[vertices[lane]])
+                point.x[lane] = NAN;
+        for (size_t i = 0; i < survey->direction_count; i++) {
+            const float *d = survey->directions[i];
+            survey->furthest[i] =
+                lanes_max(d[0] * point.x + d[1] * point.y + d[2] * point.z, survey->furthest[i]);
         }
-        for (size_t i = 0; i < direction_count; i++) {
-            const float *d = directions[i];
-            best[i] = lanes_max(d[0] * point.x + d[1] * point.y + d[2] * point.z, best[i]);
-        }
+    }
+}
+
+static unsigned clusters_worth_opening(const Survey *survey, Words clusters, const float *reach) {
+    const ClusterBox *boxes = survey->mesh->clusters;
+    if (!boxes)
+        return ALL_LANES;
+    Floats low[4], high[4];
+    GATHER(low, 4, boxes[clusters[lane]].min);
+    GATHER(high, 4, boxes[clusters[lane]].max);
+    Triples sides[2] = {triples_sub(triples_from_columns(high), survey->origin),
+                        triples_sub(triples_from_columns(low), survey->origin)};
+    Ints reaches_further = {0};
+    for (size_t i = 0; i < survey->direction_count; i++) {
+        const float *d = survey->directions[i];
+        reaches_further |=
+            d[0] * sides[d[0] < 0].x + d[1] * sides[d[1] < 0].y + d[2] * sides[d[2] < 0].z >
+            reach[i];
+    }
+    return mask_bits(reaches_further);
+}
+
+void PER_ISA(measure_reach)(const Mesh *mesh, ClusterRange range, const float directions[][3],
+                            size_t direction_count, float *reach) {
+    Vec3 origin = mesh_local_origin(mesh);
+    Survey survey;
+    survey.mesh = mesh;
+    survey.origin = triples_of((float)origin.x, (float)origin.y, (float)origin.z);
+    survey.directions = directions;
+    survey.direction_count = direction_count;
+    for (size_t i = 0; i < direction_count; i++)
+        survey.furthest[i] = floats_of(reach[i]);
+
+    for (uint32_t done = 0; done < range.count; done += LANES) {
+        int count = (int)MIN(range.count - done, LANES);
+        Words clusters =
+            range.first + (done + (Words)ints_min(LANE_INDICES, ints_of(count - 1))) * range.step;
+        for (unsigned open = clusters_worth_opening(&survey, clusters, reach) & ((1U << count) - 1);
+             open;)
+            measure_cluster(&survey, clusters[next_lane(&open)]);
     }
     for (size_t i = 0; i < direction_count; i++)
         for (int lane = 0; lane < LANES; lane++)
-            reach[i] = MAX(reach[i], best[i][lane]);
+            reach[i] = MAX(reach[i], survey.furthest[i][lane]);
 }
