@@ -30,13 +30,15 @@ def memory(bench: Bench) -> None:
 
 def instances(bench: Bench) -> None:
     """10,000 instances, in view and out of it"""
-    with fresh_daemon() as daemon:
-        all_ms, _ = daemon.time(model("instances", 10_000))
-        peak = daemon.worker_peak_mb()
-        tenth_ms, _ = daemon.time(model("instances_mostly_aside", 10_000))
-    bench.report.target("10,000 instances: the worker's memory", peak, "under", 100, " MB")
-    what = f"Nine tenths of them out of view, against {figure(all_ms)} ms for all"
-    bench.report.target(what, tenth_ms, "under", all_ms / 4, " ms")
+    for kind, how in (("instances", "listed one by one"), ("rows", "as 100 rows of 100")):
+        with fresh_daemon() as daemon:
+            all_ms, _ = daemon.time(model(kind, 10_000))
+            peak = daemon.worker_peak_mb()
+            tenth_ms, _ = daemon.time(model(f"{kind}_mostly_aside", 10_000))
+        what = f"10,000 instances {how}: the worker's memory"
+        bench.report.target(what, peak, "under", 100, " MB")
+        what = f"Nine tenths of them out of view, against {figure(all_ms)} ms for all"
+        bench.report.target(what, tenth_ms, "under", all_ms / 4, " ms")
 
 
 def dump(bench: Bench) -> None:
