@@ -26,9 +26,9 @@ typedef struct {
  * `is_inside`, and so is NaN. */
 KERNEL_INLINE Triples divide(Homogeneous corner, Ints *is_inside) {
     Triples point = triples_scale((Triples){{corner.x, corner.y, corner.z}}, 1 / corner.w);
-    Floats off_center =
-        lanes_max(lanes_abs(point.x - GUARD_CENTER), lanes_abs(point.y - GUARD_CENTER));
-    *is_inside &= (off_center < GUARD_RADIUS) & (corner.z >= 0) & (corner.z <= corner.w);
+    *is_inside &= (lanes_abs(point.x - GUARD_CENTER) < GUARD_RADIUS) &
+                  (lanes_abs(point.y - GUARD_CENTER) < GUARD_RADIUS) & (corner.z >= 0) &
+                  (corner.z <= corner.w);
     return point;
 }
 
