@@ -64,8 +64,8 @@ static bool write_vertices(Context *context, const Model *model, const Options *
 }
 
 static bool write_facts(Context *context, const Model *model, const Options *options, Sink *out) {
-    Vec3 up = isnan(options->camera.up.x) ? model->up : options->camera.up;
-    return facts_write(context, model, vec3_length(up) > 0 ? up : (Vec3){0, 1, 0}, out);
+    Vec3 up = isnan(options->camera.up.x) ? model_up(model) : options->camera.up;
+    return facts_write(context, model, up, out);
 }
 
 static bool write_answer(Context *context, Operation operation, const Model *model,
